@@ -1,0 +1,125 @@
+"""Normalising texts, and the folded form that word lists and models read."""
+
+import string
+
+import polars as pl
+
+_HALF_SPACE = "\u200c"
+_PERSIAN_DIGITS = "۰۱۲۳۴۵۶۷۸۹"
+PERSIAN_LETTERS = "ابپتثجچحخدذرزژسشصضطظعغفقکگلمنوهی"
+
+
+def _pairs(old: str, new: str) -> dict[str, str]:
+    return dict(zip(old, new, strict=True))
+
+
+_PERSIAN_FORMS = (
+    _pairs("يىےېۍكڪګھہە", "یییییکککههه")
+    | _pairs(string.digits, _PERSIAN_DIGITS)
+    | _pairs("٠١٢٣٤٥٦٧٨٩", _PERSIAN_DIGITS)
+)
+# Spellings that writers use interchangeably, and fancy letters that NFKC leaves alone.
+_PLAIN_FORMS = (
+    _pairs("آأإٱؤئةۀ", "ااااویهه")
+    | _pairs(_PERSIAN_DIGITS, string.digits)
+    | _pairs("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢ", "abcdefghijklmnopqrstuvwyz")
+    | {
+        chr(first + i): letter
+        for first in (0x1F150, 0x1F170)
+        for i, letter in enumerate(string.ascii_lowercase)
+    }
+)
+_DIACRITICS = r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]"
+_LINK_OR_HANDLE = (
+    r"(?i-u:https?://|www\.[a-z0-9]|pic\.twitter\.com/)\S*"
+    r"|(?-u:\b)[a-z0-9.-]+\.[a-z]{2,6}/\S+"
+    r"|[@＠][A-Za-z0-9_]+(?:[.@][a-z0-9-]+\.[a-z.]+)?"
+    r"|&(?:amp|lt|gt|quot|nbsp);|[™®©]"
+)
+_INVISIBLE = r"\u200d[♀♂]|[\p{Cf}\u0300-\u036f\u20e3\ufe00-\ufe0f\p{Emoji_Modifier}--\u200b]"
+_WORD = r"[\p{L}\p{M}]+|[0-9]+"
+_TOKEN = rf"(?:{_WORD})(?:_(?:{_WORD}))*|\p{{Regional_Indicator}}{{2}}|\p{{Extended_Pictographic}}"
+# The regex engine has no back-references, so each letter gets a branch of its own.
+_STRETCHED = [f"({c}{c}){c}+" for c in string.ascii_lowercase] + [
+    f"({c}){c}{c}+" for c in PERSIAN_LETTERS
+]
+_SUFFIXES = "ها(?:ی|یی|ی?[متش]|ی?[متش][او]ن|ست|رو)?|تر|تری|ترین|گری?|[متش][او]ن|[یمتش]"
+
+
+def normalise(text: pl.Expr) -> pl.Expr:
+    """Write Persian in one way, as Hazm does: yeh, kaf, digits, diacritics and half-spaces.
+
+    Punctuation is not restyled, and Hazm's repairs that need its dictionary are not made.
+    """
+    spaced = (
+        _persian_characters(text)
+        .str.replace_all(f"{_HALF_SPACE}{{2,}}", _HALF_SPACE)
+        .str.replace_all(f"[ {_HALF_SPACE}]{{2,}}", " ")
+        .str.strip_chars(f" {_HALF_SPACE}")
+    )
+    return _attach_affixes(spaced, _HALF_SPACE)
+
+
+def fold(texts: pl.Series) -> pl.Series:
+    """Reduce texts to the form that word lists match on. A null text stays null.
+
+    What is left is lower-case words, numbers and emoji, with one space between them and `_`
+    between the words of a hashtag. Links, handles and punctuation go. "Don't" becomes "dont";
+    other apostrophes split a word. A Persian word is joined to its affixes, with no half-space.
+
+    >>> fold(pl.Series(["@bob I DON'T fear 𝗖𝗼𝘃𝗶𝗱-19💉 #GetVaccinated https://t.co/x"]))[0]
+    'i dont fear covid 19 💉 get_vaccinated'
+    """
+    chunks = texts.cast(pl.String).str.split(" ")
+    # The costly steps run once for each distinct chunk, which is a twentieth of the text.
+    distinct = chunks.explode().drop_nulls().unique()
+    cleaned = pl.select(_fold_chunks(pl.lit(distinct))).to_series().replace("", None)
+    folded = chunks.list.eval(
+        pl.element().replace_strict(distinct, cleaned, return_dtype=pl.String)
+    ).list.join(" ")
+    return pl.select(_attach_affixes(pl.lit(folded), "").alias(texts.name)).to_series()
+
+
+def words(folded: pl.Series) -> pl.Series:
+    """Split folded texts into lists of words; each emoji is a word. No text gives no words."""
+    spaced = folded.cast(pl.String).replace("", None).str.replace_all("_", " ", literal=True)
+    return spaced.str.split(" ").fill_null([])
+
+
+def _persian_characters(text: pl.Expr) -> pl.Expr:
+    return (
+        text.str.normalize("NFKC").str.replace_many(_PERSIAN_FORMS).str.replace_all(_DIACRITICS, "")
+    )
+
+
+def _attach_affixes(text: pl.Expr, joiner: str) -> pl.Expr:
+    """Put `joiner` in place of the space between a Persian word and its prefix or suffix."""
+    letter, end = f"[{PERSIAN_LETTERS}]", r"([ \n.:!?،؛؟»)]|$)"
+    return (
+        text.str.replace_all(f"(^| )(ن?می) ({letter})", f"${{1}}${{2}}{joiner}${{3}}")
+        .str.replace_all(f"({letter}) ({_SUFFIXES}){end}", f"${{1}}{joiner}${{2}}${{3}}")
+        .str.replace_all(f"ه (ا(?:[متشی]|یم|ید|ند)){end}", f"ه{joiner}${{1}}${{2}}")
+    )
+
+
+def _fold_chunks(chunk: pl.Expr) -> pl.Expr:
+    """Fold pieces of text that hold no space."""
+    bare = _persian_characters(chunk.str.replace_all(_LINK_OR_HANDLE, " "))
+    return (
+        _split_hashtags(bare.str.replace_many(_PLAIN_FORMS))
+        .str.to_lowercase()
+        .str.replace_all(_INVISIBLE, "")
+        .str.replace_all("n['’‘`ʼ]t", "nt")
+        .str.replace_all(
+            "|".join(_STRETCHED), "".join(f"${{{i + 1}}}" for i in range(len(_STRETCHED)))
+        )
+        .str.extract_all(_TOKEN)
+        .list.join(" ")
+    )
+
+
+def _split_hashtags(chunk: pl.Expr) -> pl.Expr:
+    split = chunk.str.replace_all("([a-z])([A-Z])", "${1}_${2}").str.replace_all(
+        "([A-Z]{2})([A-Z][a-z]{2})", "${1}_${2}"
+    )
+    return pl.when(chunk.str.contains("#", literal=True)).then(split).otherwise(chunk)

@@ -1,0 +1,14 @@
+"""Happiness and anger of texts, from word ratings on a scale of 1 to 9."""
+
+from pathlib import Path
+
+from vaxgraph.nlp.emotion.lexicon import EMOTIONS, Lexicon
+from vaxgraph.nlp.emotion.shipped import shipped_ratings
+from vaxgraph.nlp.emotion.user_file import read_ratings
+
+__all__ = ["EMOTIONS", "Lexicon", "load_lexicon"]
+
+
+def load_lexicon(path: Path | None = None) -> Lexicon:
+    """Load a user's CSV or TSV file of ratings or, with no path, our Persian and English ones."""
+    return Lexicon(shipped_ratings() if path is None else read_ratings(path))

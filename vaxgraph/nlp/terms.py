@@ -6,6 +6,7 @@ A term is never a regular expression. Case and punctuation do not count.
     side effect     these words in a row, also run together as in #sideeffect
     vaccin*         any word that starts so
     *vaccin*        any word that holds this
+    -ad astra       never a text that holds this, whatever the group's other terms find
 
 A Persian word also matches its plural and, from four letters up, its common endings.
 """
@@ -45,15 +46,15 @@ class TermGroups:
         folded = fold(pl.Series([term for _, term in entries], dtype=pl.String))
         rows = []
         for (group, term), plain in zip(entries, folded, strict=True):
-            if not plain or _NOT_A_TERM.search(term):
+            if not plain or _NOT_A_TERM.search(term.lstrip("-")):
                 raise InputError(
                     f"{term!r} under {self.names[group]!r} is not a term. Write a word or a phrase,"
                     " with * only at its start or end, and with no @handle, link or regex."
                 )
-            rows += [(pattern, group) for pattern in _patterns(term, plain)]
-        self._patterns = pl.DataFrame(
-            rows, schema={"pattern": pl.String, "group": pl.UInt32}, orient="row"
-        ).unique()
+            excludes = term.startswith("-")
+            rows += [(found, group, excludes) for found in _patterns(term.lstrip("-"), plain)]
+        schema = {"pattern": pl.String, "group": pl.UInt32, "excludes": pl.Boolean}
+        self._patterns = pl.DataFrame(rows, schema=schema, orient="row").unique()
 
     def match(self, folded: pl.Series) -> pl.Series:
         """List the groups found in each folded text, in the order of `names`."""
@@ -70,7 +71,9 @@ class TermGroups:
             rows.select("row", pattern=padded.str.extract_many(patterns, overlapping=True))
             .explode("pattern")
             .join(self._patterns, on="pattern")
-            .unique(["row", "group"])
+            .group_by("row", "group")
+            .agg(pl.col("excludes").any())
+            .filter(~pl.col("excludes"))
             .sort("row", "group")
             .select("row", name=pl.lit(pl.Series(self.names, dtype=pl.String)).gather("group"))
             .group_by("row")

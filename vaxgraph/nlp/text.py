@@ -22,6 +22,7 @@ _PERSIAN_FORMS = (
 _PLAIN_FORMS = (
     _pairs("آأإٱؤئةۀ", "ااااویهه")
     | _pairs(_PERSIAN_DIGITS, string.digits)
+    | {"ー": "-"}  # Twitter promoted #COVIDー19, whose dash is a Japanese letter.
     | _pairs("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢ", "abcdefghijklmnopqrstuvwyz")
     | {
         chr(first + i): letter
@@ -43,6 +44,7 @@ _TOKEN = rf"(?:{_WORD})(?:_(?:{_WORD}))*|\p{{Regional_Indicator}}{{2}}|\p{{Exten
 _STRETCHED = [f"({c}{c}){c}+" for c in string.ascii_lowercase] + [
     f"({c}){c}{c}+" for c in PERSIAN_LETTERS
 ]
+_UNSTRETCHED = "".join(f"${{{i + 1}}}" for i in range(len(_STRETCHED)))
 _SUFFIXES = "ها(?:ی|یی|ی?[متش]|ی?[متش][او]ن|ست|رو)?|تر|تری|ترین|گری?|[متش][او]ن|[یمتش]"
 
 
@@ -70,12 +72,11 @@ def fold(texts: pl.Series) -> pl.Series:
     >>> fold(pl.Series(["@bob I DON'T fear 𝗖𝗼𝘃𝗶𝗱-19💉 #GetVaccinated https://t.co/x"]))[0]
     'i dont fear covid 19 💉 get_vaccinated'
     """
-    chunks = texts.cast(pl.String).str.split(" ")
-    # The costly steps run once for each distinct chunk, which is a twentieth of the text.
-    distinct = chunks.explode().drop_nulls().unique()
-    cleaned = pl.select(_fold_chunks(pl.lit(distinct))).to_series().replace("", None)
-    folded = chunks.list.eval(
-        pl.element().replace_strict(distinct, cleaned, return_dtype=pl.String)
+    # The costly steps run once for each distinct chunk, and few chunks are distinct.
+    distinct, codes = number_items(texts.cast(pl.String).str.split(" "))
+    cleaned = fold_chunks(distinct).replace("", None)
+    folded = codes.list.eval(
+        pl.element().map_batches(cleaned.gather, return_dtype=pl.String, is_elementwise=True)
     ).list.join(" ")
     return pl.select(_attach_affixes(pl.lit(folded), "").alias(texts.name)).to_series()
 
@@ -84,6 +85,35 @@ def words(folded: pl.Series) -> pl.Series:
     """Split folded texts into lists of words; each emoji is a word. No text gives no words."""
     spaced = folded.cast(pl.String).replace("", None).str.replace_all("_", " ", literal=True)
     return spaced.str.split(" ").fill_null([])
+
+
+def number_items(lists: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Return the distinct strings in some lists, and the lists as positions among them."""
+    # Categories of its own, or Polars would keep every string for the life of the process.
+    categories = pl.Categories.random()
+    coded = lists.cast(pl.List(pl.Categorical(categories)))
+    return categories.to_series(), coded.to_physical()
+
+
+def fold_chunks(chunks: pl.Series) -> pl.Series:
+    """Fold pieces of text that hold no space."""
+    bare = pl.select(_persian_characters(pl.lit(chunks).str.replace_all(_LINK_OR_HANDLE, " ")))
+    plain = bare.to_series().str.replace_many(_PLAIN_FORMS)
+    hashtags = plain.str.contains("#", literal=True).arg_true()
+    split = (
+        plain.gather(hashtags)
+        .str.replace_all("([a-z])([A-Z])", "${1}_${2}")
+        .str.replace_all("([A-Z]{2})([A-Z][a-z]{2})", "${1}_${2}")
+    )
+    return (
+        plain.scatter(hashtags, split)
+        .str.to_lowercase()
+        .str.replace_all(_INVISIBLE, "")
+        .str.replace_all("n['’‘`ʼ]t", "nt")
+        .str.replace_all("|".join(_STRETCHED), _UNSTRETCHED)
+        .str.extract_all(_TOKEN)
+        .list.join(" ")
+    )
 
 
 def _persian_characters(text: pl.Expr) -> pl.Expr:
@@ -100,26 +130,3 @@ def _attach_affixes(text: pl.Expr, joiner: str) -> pl.Expr:
         .str.replace_all(f"({letter}) ({_SUFFIXES}){end}", f"${{1}}{joiner}${{2}}${{3}}")
         .str.replace_all(f"ه (ا(?:[متشی]|یم|ید|ند)){end}", f"ه{joiner}${{1}}${{2}}")
     )
-
-
-def _fold_chunks(chunk: pl.Expr) -> pl.Expr:
-    """Fold pieces of text that hold no space."""
-    bare = _persian_characters(chunk.str.replace_all(_LINK_OR_HANDLE, " "))
-    return (
-        _split_hashtags(bare.str.replace_many(_PLAIN_FORMS))
-        .str.to_lowercase()
-        .str.replace_all(_INVISIBLE, "")
-        .str.replace_all("n['’‘`ʼ]t", "nt")
-        .str.replace_all(
-            "|".join(_STRETCHED), "".join(f"${{{i + 1}}}" for i in range(len(_STRETCHED)))
-        )
-        .str.extract_all(_TOKEN)
-        .list.join(" ")
-    )
-
-
-def _split_hashtags(chunk: pl.Expr) -> pl.Expr:
-    split = chunk.str.replace_all("([a-z])([A-Z])", "${1}_${2}").str.replace_all(
-        "([A-Z]{2})([A-Z][a-z]{2})", "${1}_${2}"
-    )
-    return pl.when(chunk.str.contains("#", literal=True)).then(split).otherwise(chunk)

@@ -1,0 +1,125 @@
+"""Find the header and the separator of delimited text, and the grammar of its rows."""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from vaxgraph.core.errors import UnknownFormatError
+from vaxgraph.ingest import limits
+from vaxgraph.ingest.model import ReadOptions
+from vaxgraph.ingest.names import distinct_names, header_score
+
+SEPARATORS = ",\t;|"
+# Stands for the separator in a file of one column.
+NO_SEPARATOR = "\x1f"
+TITLE_LINES = 30
+QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+_HEAD_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    names: tuple[str, ...]
+    # Lines up to and including the header.
+    skip: int
+    # How many columns a row must have: all but the unnamed ones at the end.
+    required: int
+    quoted: bool = True
+    # A space follows each separator.
+    padded: bool = False
+    # A spreadsheet that expected semicolons saved each comma-separated line as its cells.
+    wrapped: bool = False
+
+    @cached_property
+    def clean_rows(self) -> str:
+        """A pattern, for Polars, of text in which every row is beyond doubt."""
+        between = f"\\x{ord(self.separator):02x}"
+        cell = f'(?:"(?:[^"]|"")*"|[^"\\n{between}]*)'
+        return f"\\A(?:{cell}(?:{between}{cell}){{{len(self.names) - 1}}}\\r?\\n)*\\z"
+
+    @cached_property
+    def _cell(self) -> str:
+        plain = f"[^\\n{re.escape(self.separator)}]*+"
+        pad = " ?+" if self.padded else ""
+        return f'{pad}(?:({QUOTED}) *+\\r?|(?!")({plain}))' if self.quoted else f"()({plain})"
+
+    @cached_property
+    def row(self) -> re.Pattern[str]:
+        """A well-quoted row of any width."""
+        # Python's matcher fails on a group that captures inside a possessive repeat.
+        cell = re.sub(r"\((?!\?)", "(?:", self._cell)
+        return re.compile(f"{cell}(?:{re.escape(self.separator)}{cell})*+\\n")
+
+    @cached_property
+    def _cells(self) -> re.Pattern[str]:
+        return re.compile(f"{self._cell}[\\n{re.escape(self.separator)}]")
+
+    def split(self, row: str) -> list[str]:
+        """Return the cells of a well-quoted row."""
+        row = row.removesuffix("\n").removesuffix("\r")
+        if '"' not in row and not self.padded:
+            return row.split(self.separator)
+        return [
+            quoted[1:-1].replace('""', '"') if quoted else plain
+            for quoted, plain in self._cells.findall(row + "\n")
+        ]
+
+
+def _split(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def unwrap(line: str) -> str:
+    """Undo what a spreadsheet that expects semicolons does to a comma-separated line."""
+    cells = re.findall(f"(?:({QUOTED})|([^;]*));", line.removesuffix("\r") + ";")
+    return ";".join(q[1:-1].replace('""', '"') if q else plain for q, plain in cells).rstrip(";")
+
+
+def sniff(head: bytes, options: ReadOptions) -> Dialect:
+    """Take as header the early line, split by the separator, that gives most known names."""
+    text = head[:_HEAD_BYTES].decode(errors="replace")
+    lines = [line.removesuffix("\r") for line in text.split("\n", TITLE_LINES)[:TITLE_LINES]]
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    if not filled or "\0" in lines[filled[0]]:
+        raise UnknownFormatError("it is not a table or JSON. Give a file of posts or users.")
+    if re.match(r"\d{15,19}\t[^\t]+$", lines[filled[0]]):
+        return Dialect("\t", ("id", "text"), skip=filled[0], required=2, quoted=False)
+
+    declared = re.fullmatch(r'"?sep=([,;|:\t])"?\s*', lines[0])
+    separators = declared[1] if declared else SEPARATORS
+    best, number, separator, cells = (-1, 0), 0, ",", [""]
+    for at in filled[bool(declared) :]:
+        for mark in separators:
+            split = _split(lines[at], mark) if mark in lines[at] or mark == separators[0] else []
+            score = header_score(split[: limits.COLUMNS], options.columns.values())
+            # Further down, one known word is more likely a value than a header.
+            if at > filled[0] and score < 2 and (best[0] > 0 or len(split) < 2):
+                continue
+            if (score, len(split)) > best and (score or best[1] < 2 or at == number):
+                best, number, separator, cells = (score, len(split)), at, mark, split
+        if best[0] >= 3:
+            break
+    limits.check_columns(len(cells))
+    header, rows = lines[number], [line for line in lines[number + 1 :] if line.strip()]
+    wrapped = separator == "," and len(cells) > 1 and _is_wrapped(header, rows)
+    if wrapped:
+        cells = _split(unwrap(header), ",")
+    cells = cells or [""]
+    return Dialect(
+        separator if len(cells) > 1 else NO_SEPARATOR,
+        tuple(distinct_names(cells)),
+        skip=number + 1,
+        required=max((n for n, cell in enumerate(cells, 1) if cell.strip()), default=1),
+        padded=len(cells) > 1 and header.count(separator + " ") >= len(cells) - 1,
+        wrapped=wrapped,
+    )
+
+
+def _is_wrapped(header: str, rows: list[str]) -> bool:
+    whole = [row for row in rows if re.fullmatch(QUOTED, row) and ',""' in row]
+    return header.endswith(";") or len(whole) >= 2

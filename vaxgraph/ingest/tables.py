@@ -1,0 +1,260 @@
+"""Work out what the columns of a flat table mean, and draft its posts or users."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from vaxgraph.core.errors import InputError, UnknownFormatError
+from vaxgraph.ingest import cells, names, values
+from vaxgraph.ingest.dates import Spelled
+from vaxgraph.ingest.formats.layouts import TABLE, Layout, find_layout
+from vaxgraph.ingest.ids import linked_handles, linked_ids, snowflake_times
+from vaxgraph.ingest.model import Draft, ReadOptions, Rows
+from vaxgraph.ingest.table_people import add_replies_and_mentions, author_kind, split_author
+
+_SAMPLE = 200
+_REFERENCES = {"conversation_id", "reply_to", "reply_to_id", "retweet_of_id", "quote_of_id"}
+_PLATFORMS = "twitter bluesky mastodon reddit telegram facebook instagram tiktok youtube threads"
+# What collectors write about an account beside its profile. It is no researcher's attribute.
+_ACCOUNT_DETAIL = re.compile(
+    r"(profile|default|background|entities|status|withheld|publicmetrics|column\d|unnamed).*"
+    r"|id|media|avatar|listedcount|joindate|jointime|type"
+)
+
+
+def match_columns(
+    columns: Sequence[str], known: Mapping[str, Sequence[str]], mapped: Mapping[str, str]
+) -> dict[str, str]:
+    """Return field -> column. The user's choices come first, and no column serves twice."""
+    free = {names.key(column): column for column in reversed(columns)}
+    found = {}
+    for field, wanted in mapped.items():
+        column = wanted if wanted in columns else free.get(names.key(wanted))
+        if column is None:
+            raise InputError(
+                f"--column {field}={wanted} names no column. It has: {_listed(columns)}."
+            )
+        found[field] = column
+    free = {key: column for key, column in free.items() if column not in found.values()}
+    # Whoever names the author's column overrules the ones that we would take.
+    overruled = {"handle"} if "author" in mapped else set()
+    for field, keys in known.items():
+        key = next((key for key in keys if key in free), None)
+        if key and field not in found and field not in overruled:
+            found[field] = free.pop(key)
+    return found
+
+
+def _listed(columns: Sequence[str]) -> str:
+    return ", ".join(repr(name[:40])[1:-1] for name in columns[:60]) + ", ..." * (len(columns) > 60)
+
+
+def _share(column: pl.Series, pattern: str) -> float:
+    matches = column.head(_SAMPLE).drop_nulls().str.contains(pattern)
+    return int(matches.sum()) / max(len(matches), 1)
+
+
+def _is_prose(column: pl.Series) -> bool:
+    return _share(column, r"\pL\S*\s+\S*\pL\S*\s+\S*\pL") > 0.5 and not _is_dates(column)
+
+
+def _is_dates(column: pl.Series) -> bool:
+    if _share(column, r"^.{0,20}[0-9][-/.: ].{3,50}$") <= 0.5:
+        return False
+    sample = column.head(_SAMPLE).drop_nulls()
+    read = max(Spelled(sample).read(order)["wall"].count() for order in ("dmy", "mdy"))
+    return read * 2 > len(sample)
+
+
+def column_advice(frame: pl.DataFrame, found: Mapping[str, str], wanted: Sequence[str]) -> str:
+    """Show the columns, and a `--column` line with our best guess for each field wanted."""
+    spare = [column for column in frame if column.name not in found.values()][:60]
+    tests = {
+        "text": _is_prose,
+        "created_at": _is_dates,
+        "author": lambda column: _share(column, r"^@?[A-Za-z_][\w.]{0,30}$") > 0.8,
+    }
+    line = []
+    for field in wanted:
+        if field not in found and not (field == "author" and {"handle", "author_id"} & set(found)):
+            guess = next((column.name for column in spare if tests[field](column)), "COLUMN")
+            spare = [column for column in spare if column.name != guess]
+            line.append(f"--column {shlex.quote(f'{field}={guess}')}")
+    return f"Its columns are: {_listed(frame.columns)}. Say which is which: {' '.join(line)}"
+
+
+class TableReader:
+    """Drafts the blocks of one table. The first block with rows decides what it holds."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._columns: list[str] = []
+        self._found: dict[str, str] = {}
+        self._layout: Layout | None = None
+        self._author_kind: str | None = None
+        self._notes: tuple[str, ...] = ()
+
+    def draft(self, rows: Rows) -> Draft:
+        frame = rows.frame
+        if frame.columns != self._columns:
+            self._plan(frame)
+        layout, found = self._layout, self._found
+        fields = pl.DataFrame([frame[column].alias(field) for field, column in found.items()])
+        fields = _without_fillers(fields.with_row_index("row"), frame, rows)
+        if "time" in found:
+            fields = _join_clock(fields, "created_at" if layout else "joined_at")
+        if "author" in found:
+            self._author_kind = self._author_kind or author_kind(fields, found["author"])
+            fields = split_author(fields, self._author_kind)
+        if "platform" in found:
+            platform = pl.col("platform").str.strip_chars().str.to_lowercase()
+            known = pl.when(platform.is_in(_PLATFORMS.split())).then(platform)
+            fields = fields.with_columns(known.otherwise(pl.lit((layout or TABLE).platform)))
+        labels = dict(found)
+        if self._author_kind in ("handle", "author_id"):
+            labels.setdefault(self._author_kind, found["author"])
+        if layout is None:
+            users = _add_attributes(fields, frame, found)
+            return Draft("table of users", rows.origin, users=users, labels=labels)
+        if layout.platform != "twitter":
+            labels.pop("handle", None)
+        return Draft(
+            layout.name,
+            rows.origin,
+            self._posts(fields, rows, layout),
+            platform=layout.platform,
+            escaped=layout.escaped,
+            utc=layout.utc,
+            numbered=layout is TABLE and not _REFERENCES & set(found),
+            labels=labels,
+            notes=self._notes,
+        )
+
+    def _plan(self, frame: pl.DataFrame) -> None:
+        mapped = self._options.columns
+        layout = find_layout(set(map(names.key, frame.columns)))
+        known = names.keyed(layout.names)
+        known |= {field: keys for field, keys in names.POST_KEYS.items() if field not in known}
+        found = match_columns(frame.columns, known, mapped)
+        text = found.get("text", found.get("title"))
+        # In a table of users, "tweets" is a count.
+        if text and names.key(text) == "tweets" and not _share(frame[text], r"\pL"):
+            text = found.pop("text", None) and None
+        self._columns = frame.columns
+        if text is None:
+            self._layout, self._found = None, self._plan_users(frame, found)
+            return
+        spare = [column for column in frame if column.name not in found.values()]
+        if "created_at" not in found and (
+            any(map(_is_dates, spare)) or not _ids_tell_time(frame, found)
+        ):
+            advice = column_advice(frame, found, ("created_at", "author"))
+            raise InputError(f"we cannot tell which column holds the time. {advice}")
+        authors = {"author", "author_id", "handle", "name"} & set(found)
+        if not authors and not self._options.handle_from_filename:
+            hint = f". {column_advice(frame, found, ['author'])}" if spare else ""
+            self._notes = (f"no column names the author, so the posts give no network{hint}",)
+        self._layout, self._found = layout, found
+
+    def _plan_users(self, frame: pl.DataFrame, as_posts: dict[str, str]) -> dict[str, str]:
+        mapped = {
+            "author_id" if field == "id" else field: column
+            for field, column in self._options.columns.items()
+        }
+        found = match_columns(frame.columns, names.USER_KEYS, mapped)
+        spare = [column for column in frame if column.name not in found.values()]
+        profile = {"bio", "followers", "following"} & set(found)
+        named = {"handle", "author"} & set(found)
+        keyed = named or ("author_id" in found and (profile or spare))
+        dated = "created_at" in as_posts or any(map(_is_dates, spare))
+        of_posts = (
+            _REFERENCES & set(as_posts)
+            or names.key(as_posts.get("id", "")) in ("tweetid", "statusid", "postid")
+            or (dated and not profile and (not named or "created_at" in as_posts))
+            or (
+                (dated or _ids_tell_time(frame, as_posts))
+                and not profile
+                and any(map(_is_prose, spare))
+            )
+        )
+        if keyed and not of_posts:
+            return found
+        advice = column_advice(frame, as_posts, ("text", "created_at", "author"))
+        raise UnknownFormatError(f"we cannot tell which column holds the text. {advice}")
+
+    def _posts(self, posts: pl.DataFrame, rows: Rows, layout: Layout) -> pl.DataFrame:
+        found = self._found
+        readers = {"hashtags": cells.hashtags, "urls": cells.links}
+        filled = {column.name for column in posts if column.null_count() < posts.height}
+        added = [read(posts[name]).alias(name) for name, read in readers.items() if name in filled]
+        if "quote_url" in filled and "quote_of_id" not in filled:
+            added.append(linked_ids(posts["quote_url"]).alias("quote_of_id"))
+            added.append(linked_handles(posts["quote_url"]).alias("quote_of_handle"))
+        posts = add_replies_and_mentions(posts.with_columns(added), filled)
+        if layout is not TABLE and "text" in found:
+            # In a known export, a post without text is one that has only a picture.
+            posts = posts.with_columns(pl.col("text").fill_null(""))
+        if rows.absent:
+            authors = [found[name] for name in ("handle", "author", "author_id") if name in found]
+            lacking = [authors, [found["text"]] if "text" in found and "title" not in found else []]
+            problems = [
+                pl.when(pl.all_horizontal(map(rows.absent, keys)).gather("row")).then(
+                    pl.lit(f"'{keys[0]}' is missing")
+                )
+                for keys in lacking
+                if keys
+            ]
+            posts = posts.with_columns(problem=pl.coalesce(*problems, pl.lit(None, pl.String)))
+        return layout.adjust(posts)
+
+
+def _ids_tell_time(frame: pl.DataFrame, found: Mapping[str, str]) -> bool:
+    sample = frame.head(_SAMPLE)
+    ids = [values.exact_ids(sample[found["id"]])[0]] if "id" in found else []
+    ids += [linked_ids(sample[found["link"]])] if "link" in found else []
+    return any(snowflake_times(column).count() or not frame.height for column in ids)
+
+
+def _without_fillers(fields: pl.DataFrame, frame: pl.DataFrame, rows: Rows) -> pl.DataFrame:
+    """Leave out empty rows, and the headers that joining files leaves between rows."""
+    last = max(frame, key=lambda column: column.count())
+    if not last.has_nulls() and not (last == last.name).any():
+        return fields
+    repeats = (pl.col(name).str.strip_chars("\ufeff ") == name for name in frame.columns)
+    kinds = frame.select(
+        empty=pl.all_horizontal(pl.all().is_null()),
+        header=pl.sum_horizontal(repeats) * 2 > frame.width,
+    )
+    rows.origin.other += int(kinds["header"].sum())
+    # A JSON record with nothing in it is still a record.
+    return fields.filter(~kinds["header"] & (~kinds["empty"] | bool(rows.absent)))
+
+
+def _join_clock(fields: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Add the time of day where it has a column of its own."""
+    if name not in fields.columns:
+        return fields
+    # A spreadsheet gives a date a clock of midnight, and a clock a date in 1899.
+    day = pl.col(name).str.strip_chars().str.strip_suffix(" 00:00:00")
+    clock = pl.col("time").str.strip_chars().str.strip_prefix("1899-12-31 ")
+    apart = clock.str.contains(r"^\d\d?:\d\d") & ~day.str.contains(r":|^[0-9.]{9,}$")
+    apart |= clock.str.contains(r"^\d\d?:\d\d") & day.str.contains(r"^\d+\.\d+\.\d+$")
+    return fields.with_columns(pl.when(apart).then(day + " " + clock).otherwise(name).alias(name))
+
+
+def _add_attributes(
+    users: pl.DataFrame, frame: pl.DataFrame, found: dict[str, str]
+) -> pl.DataFrame:
+    own = [name for name in frame.columns if name not in found.values()]
+    if "followers" in found:
+        own = [name for name in own if not _ACCOUNT_DETAIL.fullmatch(names.key(name))]
+    if not own:
+        return users
+    value = pl.element().struct.field("value")
+    pairs = [pl.struct(name=pl.lit(name), value=pl.col(name).str.strip_chars()) for name in own]
+    attributes = frame.select(
+        pl.concat_list(pairs).list.filter(value.is_not_null() & (value != ""))
+    ).to_series()
+    return users.with_columns(attributes=attributes.gather(users["row"]))

@@ -102,7 +102,7 @@ class Spelled:
 def _read_usual(values: pl.Series) -> pl.DataFrame:
     """Read ISO 8601 or Twitter's own spelling, whichever the column starts with."""
     value = pl.first()
-    if (values.first(ignore_nulls=True) or "0")[0].isalpha():  # type: ignore[index]
+    if str(values.first(ignore_nulls=True))[:1].isalpha():
         clock = pl.concat_str(value.str.slice(26), value.str.slice(3, 16))
         wall = clock.str.to_datetime("%Y %b %d %H:%M:%S", time_unit="us", strict=False)
         zone = value.str.slice(20, 5)

@@ -12,14 +12,14 @@ import polars as pl
 from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.ingest import names
 from vaxgraph.ingest.delimited import read_delimited
+from vaxgraph.ingest.drafts import flat_rows, json_drafts, table_drafts
 from vaxgraph.ingest.finish import Finisher
-from vaxgraph.ingest.frames import PARQUET, frame_rows, parquet_rows, spelled
-from vaxgraph.ingest.jsonfile import flat_rows, json_drafts
+from vaxgraph.ingest.frames import PARQUET, frame_rows, parquet_rows
 from vaxgraph.ingest.jsontext import is_json, split_records
 from vaxgraph.ingest.model import Batch, Draft, Origin, ReadOptions, Rows
 from vaxgraph.ingest.records import ANY_RECORD, decode
 from vaxgraph.ingest.source import DAMAGE, Source, open_sources
-from vaxgraph.ingest.tables import TableReader, column_advice, match_columns
+from vaxgraph.ingest.tables import column_advice, match_columns
 from vaxgraph.ingest.workbook import SIGNATURES, workbook_tables
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def read_frame(frame: "pd.DataFrame | pl.DataFrame", options: ReadOptions) -> It
     """Read a pandas or Polars frame as if it were a file. Its lines count rows from 1."""
     with _naming("the frame"):
         options = replace(options, handle_from_filename=False)
-        yield from _batches(_table_drafts(frame_rows(frame), options), "", options)
+        yield from _batches(table_drafts(frame_rows(frame), options), "", options)
 
 
 def read_table(path: Path, options: ReadOptions) -> pl.DataFrame:
@@ -117,19 +117,13 @@ def _stored_tables(source: Source, options: ReadOptions) -> Iterator[Iterator[Ro
     return workbook_tables(source.whole(), options) if source.head.startswith(SIGNATURES) else None
 
 
-def _table_drafts(blocks: Iterator[Rows], options: ReadOptions) -> Iterator[Draft]:
-    table = TableReader(options)
-    for rows in blocks:
-        yield table.draft(replace(rows, frame=spelled(rows.frame)))
-
-
 def _drafts(source: Source, options: ReadOptions) -> Iterator[Draft]:
     if tables := _stored_tables(source, options):
-        return chain.from_iterable(_table_drafts(table, options) for table in tables)
+        return chain.from_iterable(table_drafts(table, options) for table in tables)
     chunks, json = _text(source, options)
     if json:
         return json_drafts(split_records(chunks), options, source.beside)
-    return _table_drafts(read_delimited(source, chunks, options), options)
+    return table_drafts(read_delimited(source, chunks, options), options)
 
 
 def _rows(source: Source, options: ReadOptions) -> Iterator[Rows]:

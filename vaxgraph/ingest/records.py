@@ -3,8 +3,9 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from itertools import chain, repeat
+from types import GenericAlias
 from typing import Any, TypedDict
 
 import msgspec
@@ -23,9 +24,11 @@ _NOTHING = type(None)
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
 
 
-def as_text(values: list[Any]) -> pl.Series:
+def as_text(values: list[Any], empty_is_null: bool = False) -> pl.Series:
     """Spell values as text. A float keeps its point, so that a rounded id shows as one."""
     kinds = set(map(type, values)) - {_NOTHING}
+    if empty_is_null and str in kinds and "" in values:
+        values = [None if value == "" else value for value in values]
     if kinds <= {str}:
         return pl.Series(values, dtype=pl.String)
     if kinds == {bool}:
@@ -56,7 +59,10 @@ class Records:
 
     def values(self, path: str) -> list[Any]:
         parent, _, key = path.rpartition(".")
-        return list(map(dict.get, (self.at(parent) if parent else self).items, repeat(key)))
+        return (self.at(parent) if parent else self).under_key(key)
+
+    def under_key(self, key: str) -> list[Any]:
+        return list(map(dict.get, self.items, repeat(key)))
 
     def first(self, paths: str) -> list[Any]:
         """Take for each record the first of some space-separated paths that has a value."""
@@ -114,8 +120,10 @@ def _shape(paths: Iterable[str]) -> Any:
         inner.setdefault(key, []).extend(filter(None, [rest]))
     keys: dict[str, Any] = {}
     for key, rests in inner.items():
-        kind = _shape(rests) | None if rests else Any
-        keys[key.removesuffix("[]")] = list[kind] | None if key.endswith("[]") else kind  # type: ignore[valid-type]
+        name, kind = key.removesuffix("[]"), _shape(rests) if rests else Any
+        if rests and key.endswith("[]"):
+            kind = GenericAlias(list, kind)
+        keys[name] = kind | keys.get(name) if rests else kind
     return TypedDict("Shape", keys, total=False)  # type: ignore[operator]
 
 
@@ -128,8 +136,15 @@ class Block:
     before: bytes = b""
     beside: Callable[[str], bytes] = lambda name: b""
 
+    def keep(self, is_post: Callable[[Record], bool]) -> tuple[Records, list[int]]:
+        """Return the records that are posts, with their rows, and count the others."""
+        items = self.records.items
+        rows = [row for row, record in enumerate(items) if is_post(record)]
+        self.origin.other += len(items) - len(rows)
+        return Records([items[row] for row in rows]), rows
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Nested:
     """A format of nested JSON records."""
 
@@ -138,10 +153,14 @@ class Nested:
     # Every path that `draft` reads, if the rest is worth skipping.
     paths: Sequence[str] = field(default=())
 
-    @cached_property
-    def decoder(self) -> "msgspec.json.Decoder[Any]":
-        paths = " ".join(self.paths).split()
-        return msgspec.json.Decoder(_shape(paths)) if paths else ANY_RECORD
+    def decoder(self, extra: str) -> "msgspec.json.Decoder[Any]":
+        """Return a decoder of our paths and one more key."""
+        return _decoder(self, extra) if self.paths else ANY_RECORD
+
+
+@lru_cache(maxsize=32)
+def _decoder(form: Nested, extra: str) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(_shape([*" ".join(form.paths).split(), extra]))
 
 
 def decode(pieces: Pieces, decoder: "msgspec.json.Decoder[Any]") -> tuple[Records, Origin]:

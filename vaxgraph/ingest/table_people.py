@@ -43,8 +43,8 @@ def add_replies_and_mentions(posts: pl.DataFrame, filled: set[str]) -> pl.DataFr
     """Make the lists `mentions` and `mention_ids`, and spread `reply_to` over our fields."""
     if not filled & {"mentions", "mention_ids", "reply_to", "reply_to_user_id"}:
         return posts
-    lacking = ("id", "conversation_id", "author_id", "handle", "mentions", "mention_ids", "text")
-    lacking += ("reply_to_id", "reply_to_user_id", "reply_to_handle")
+    lacking = ["id", "conversation_id", "author_id", "handle", "mentions", "mention_ids", "text"]
+    lacking += ["reply_to_id", "reply_to_user_id", "reply_to_handle"]
     posts = posts.with_columns(
         pl.lit(None, pl.String).alias(name) for name in lacking if name not in posts.columns
     )

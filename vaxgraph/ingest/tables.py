@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
@@ -71,7 +71,7 @@ def _is_dates(column: pl.Series) -> bool:
 def column_advice(frame: pl.DataFrame, found: Mapping[str, str], wanted: Sequence[str]) -> str:
     """Show the columns, and a `--column` line with our best guess for each field wanted."""
     spare = [column for column in frame if column.name not in found.values()][:60]
-    tests = {
+    tests: dict[str, Callable[[pl.Series], bool]] = {
         "text": _is_prose,
         "created_at": _is_dates,
         "author": lambda column: _share(column, r"^@?[A-Za-z_][\w.]{0,30}$") > 0.8,

@@ -24,8 +24,8 @@ def adjust(posts: pl.DataFrame) -> pl.DataFrame:
     submission = column("title").is_not_null() & column("reply_to_id").is_null()
     # Comments and submissions are numbered apart, so the prefix belongs in the key.
     prefix = pl.when(submission).then(pl.lit("t3_")).otherwise(pl.lit("t1_"))
-    key = pl.when(column("id").str.contains("^t[13]_")).then(column("id"))
-    key = key.otherwise(prefix + column("id"))
+    prefixed = column("id").str.contains("^t[13]_")
+    key = pl.when(prefixed).then(column("id")).otherwise(prefix + column("id"))
     thread = "t3_" + column("conversation_id").str.strip_prefix("t3_")
     title = pl.when(submission).then(column("title"))
     return posts.with_columns(

@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message names the cause and the fix."""
 
+from collections.abc import Sequence
+
 
 class VaxgraphError(Exception):
     """Base of every error that the command line prints without a traceback."""
@@ -27,3 +29,15 @@ class NoDataError(VaxgraphError):
 
 class EngineError(VaxgraphError):
     """The graph database cannot be started, reached or used."""
+
+
+def require_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    """Refuse a value that is not among the choices."""
+    if value not in choices:
+        raise InputError(f"There is no {name} {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def require_positive(name: str, value: int | None) -> None:
+    """Refuse a count below one."""
+    if value is not None and value < 1:
+        raise InputError(f"{name} must be 1 or more, not {value}.")

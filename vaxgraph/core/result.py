@@ -1,8 +1,12 @@
 """What an analysis returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,24 @@ class Result:
     notes: tuple[str, ...] = ()
     # Columns with one value for the whole table, which a printed table shows once.
     constants: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The table, with the notes in its `attrs`. Counts stay whole where some are missing."""
+        import pandas as pd
+        import pyarrow as pa
+
+        def keep(dtype: pa.DataType) -> Any:
+            if pa.types.is_integer(dtype):
+                return pd.Int64Dtype()
+            exact = pa.types.is_date(dtype) or pa.types.is_nested(dtype)
+            return pd.ArrowDtype(dtype) if exact else None
+
+        frame: pd.DataFrame = self.table.to_arrow().to_pandas(types_mapper=keep)
+        frame.attrs = {"notes": list(self.notes), "constants": list(self.constants)}
+        return frame
 
 
 @dataclass(frozen=True)

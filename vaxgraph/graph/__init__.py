@@ -1,0 +1,1 @@
+"""The graph's schema, and the two engines that hold it."""

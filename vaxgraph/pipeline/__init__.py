@@ -1,0 +1,1 @@
+"""The only writer: the study folder, its lock, and the stages that are out of date."""

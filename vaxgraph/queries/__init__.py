@@ -1,0 +1,1 @@
+"""The analyses: Cypher that selects and counts, and code that measures."""

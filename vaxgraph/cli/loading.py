@@ -1,0 +1,70 @@
+"""Commands that fill a study, or say what it holds."""
+
+import click
+
+from vaxgraph.cli.options import SPLIT, THRESHOLD, command, count, flag, option, pairs
+from vaxgraph.core.vocabulary import CALENDARS
+
+_COLUMN = option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=COLUMN",
+    callback=pairs("author=user"),
+    help="Say which column holds a field, such as text=body. Repeat it for each field.",
+)
+_ENCODING = option("--encoding", metavar="NAME", help="If a file is not UTF-8, such as cp1256.")
+_FILES = [
+    click.Argument(["sources"], nargs=-1, required=True, metavar="FILE..."),
+    _COLUMN,
+    flag("--handle-from-filename", "Each file is one account's timeline, named after its handle."),
+    flag("--all-relevant", "Count every tweet in these files as being about vaccines."),
+    option("--timezone", metavar="ZONE", help="The zone of times that name none."),
+    option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2021."),
+    _ENCODING,
+]
+
+COMMANDS = [
+    command(
+        "run",
+        "Load files, analyse them and write report.html.\n\nRun again, it does only what is new.",
+        *_FILES,
+        SPLIT,
+        THRESHOLD,
+    ),
+    command(
+        "demo",
+        "Do `run` on generated Persian and English tweets.",
+        count("--tweets", 20_000, "How many to generate.", least=100),
+        count("--seed", 0, "Another seed gives other tweets.", least=0),
+    ),
+    command(
+        "init",
+        "Start an empty study, to edit its settings and keywords first.",
+        option("--timezone", default="UTC", metavar="ZONE", help="Cut days in this zone."),
+        option("--calendar", type=click.Choice(CALENDARS), default=CALENDARS[0]),
+    ),
+    command(
+        "ingest",
+        "Load files or folders of posts and users.",
+        *_FILES,
+        flag("--dry-run", "Show what would be read from each file, and write nothing."),
+    ),
+    command("annotate", "Attach relevance, brands, stance, emotion and themes."),
+    command("status", "Show what the study holds, its quality, and what is pending."),
+    command("rejected", "List the rows that could not be loaded, with the reasons."),
+    command("report", "Write report.html from what the study holds.", SPLIT, THRESHOLD),
+    command(
+        "classify",
+        "Annotate a table with a text column, with no study.",
+        click.Argument(["table"], metavar="FILE"),
+        _COLUMN,
+        _ENCODING,
+    ),
+    command(
+        "forget",
+        "Remove a person from the study and from later loads.\n\n"
+        "USER is a handle or a user id. This cannot be undone.",
+        click.Argument(["user"]),
+    ),
+]

@@ -1,0 +1,91 @@
+"""What the commands share: their options, and the way from a command to `Study` and back."""
+
+import errno
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from vaxgraph.core.errors import VaxgraphError
+from vaxgraph.core.vocabulary import DEFAULT_TIES, STANCES, TIE_KINDS
+
+Parameter = click.Parameter
+
+
+def option(*names: str, **settings: Any) -> click.Option:
+    return click.Option(list(names), show_default=True, **settings)
+
+
+def flag(name: str, help: str) -> click.Option:
+    return click.Option([name], is_flag=True, help=help)
+
+
+def count(name: str, default: int | None, help: str, least: int = 1) -> click.Option:
+    return option(name, type=click.IntRange(least), default=default, metavar="N", help=help)
+
+
+def pairs(example: str) -> Callable[[click.Context, Parameter, tuple[str, ...]], dict[str, str]]:
+    """A callback that turns repeated NAME=VALUE options into a dict."""
+
+    def parse(
+        _context: click.Context, _option: Parameter, given: tuple[str, ...]
+    ) -> dict[str, str]:
+        if any("=" not in pair for pair in given):
+            raise click.BadParameter(f"Write it as NAME=VALUE, such as {example}.")
+        return dict(pair.split("=", 1) for pair in given)
+
+    return parse
+
+
+_COMMON = [
+    option("--study", metavar="FOLDER", help="The study. [default: $VAXGRAPH_STUDY, or ./study]"),
+    option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table"),
+]
+
+SPLIT = option("--split", metavar="DATE", help="The first day of the later period, as YYYY-MM-DD.")
+THRESHOLD = count(
+    "--threshold",
+    None,
+    "Keep users with this many interactions. [default: the least that leaves 350 in each period]",
+)
+
+SLICE = [
+    option("--since", metavar="DATE", help="From this day."),
+    option("--until", metavar="DATE", help="Up to this day, which is left out."),
+    option("--month", metavar="YYYY-MM", help="Only this month."),
+    option("--lang", metavar="CODE", help="Only tweets in this language, such as fa or en."),
+    option("--stance", type=click.Choice(STANCES), help="Only tweets with this stance."),
+    option("--theme", metavar="NAME", help="Only tweets with this theme."),
+    option("--brand", metavar="NAME", help="Only tweets that name this vaccine."),
+    flag("--retweets", "Count retweets in shares and classes."),
+    flag("--drop-repeated", "Leave out tweets that repeat an earlier text."),
+    flag("--drop-one-word", "Leave out tweets of one word."),
+]
+TIES = option(
+    "--ties",
+    metavar="KINDS",
+    default=",".join(DEFAULT_TIES),
+    help=f"What makes a tie, from {', '.join(TIE_KINDS)}.",
+)
+
+
+def command(name: str, help: str, *parameters: Parameter, method: str = "") -> click.Command:
+    """A command that calls the `Study` method of its name, and prints the table."""
+
+    def call(study: str | None, style: str, sources: tuple[str, ...] = (), **values: Any) -> None:
+        # Imported here, so that --help needs neither Polars nor pandas.
+        from vaxgraph.cli.output import show
+        from vaxgraph.study import Study
+
+        try:
+            show(getattr(Study(study), method or name)(*sources, **values), style)
+        except VaxgraphError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise click.ClickException(
+                f"{error}. Check the path, your permissions and the free disk space."
+            ) from None
+
+    return click.Command(name, callback=call, params=[*parameters, *_COMMON], help=help)

@@ -1,0 +1,104 @@
+"""Printing a frame as a table, CSV or JSON. Notes go to standard error."""
+
+import csv
+import io
+import json
+import re
+import sys
+from datetime import date
+from typing import Any
+
+import click
+import pandas as pd
+from rich.cells import cell_len
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A number or a bare handle can call nothing, and other programs need them unchanged.
+_HARMLESS = re.compile(r"-?\d+(\.\d+)?|@\w+")
+_WIDEST_CELL = 120
+
+
+def show(frame: pd.DataFrame, style: str) -> None:
+    names = [str(name) for name in frame.columns]
+    columns = [_values(frame.iloc[:, n]) for n in range(len(names))]
+    if style == "json":
+        rows = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+        text = "[" + ",\n ".join(map(_json, rows)) + "]\n"
+    elif style == "csv":
+        text = _csv(names, columns)
+    else:
+        text = _table(dict(zip(names, columns, strict=True)), frame.attrs.get("constants", []))
+    # Bytes, because Windows would otherwise write a redirected table in a code page.
+    sys.stdout.flush()
+    click.echo(text.encode(errors="replace"), nl=False)
+    for note in frame.attrs.get("notes", []):
+        click.echo(_CONTROL.sub(" ", note), err=True)
+
+
+def _values(column: pd.Series) -> list[Any]:
+    values = column.tolist()
+    return [
+        None if missing else value.isoformat() if isinstance(value, date) else value
+        for value, missing in zip(values, column.isna().tolist(), strict=True)
+    ]
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "; ".join(value)
+    return _json(value) if isinstance(value, list | dict | bool) else str(value)
+
+
+def _csv(names: list[str], columns: list[list[Any]]) -> str:
+    def cell(value: Any) -> str:
+        text = _text(value)
+        risky = not isinstance(value, int | float) and _FORMULA.match(text)
+        return f"'{text}" if risky and not _HARMLESS.fullmatch(text) else text
+
+    out = io.StringIO()
+    csv.writer(out).writerows(map(cell, row) for row in [names, *zip(*columns, strict=True)])
+    return out.getvalue()
+
+
+def _table(columns: dict[str, list[Any]], constants: list[str]) -> str:
+    varying = {name: values for name, values in columns.items() if name not in constants}
+    if all(len(values) == 1 for values in columns.values()):
+        return _listing(columns)
+    if not any(varying.get("note", [True])):
+        del varying["note"]
+    aligned = [_aligned(name, values) for name, values in varying.items()]
+    lines = "".join("  ".join(row).rstrip() + "\n" for row in zip(*aligned, strict=True))
+    shared = {name: columns[name] for name in constants if columns[name][0] is not None}
+    return f"{lines}\n{_listing(shared)}" if shared else lines
+
+
+def _listing(columns: dict[str, list[Any]]) -> str:
+    width = max(map(len, columns), default=0)
+    return "".join(
+        f"{_cell(name):<{width}}  {_cell(values[0])}\n" for name, values in columns.items()
+    )
+
+
+def _aligned(name: str, values: list[Any]) -> list[str]:
+    cells = [
+        cell if len(cell) <= _WIDEST_CELL or name == "note" else cell[: _WIDEST_CELL - 1] + "…"
+        for cell in map(_cell, [name, *values])
+    ]
+    widths = [cell_len(cell) for cell in cells]
+    widest = max(widths)
+    numbers = any(type(value) in (int, float) for value in values)
+    padding = [" " * (widest - width) for width in widths]
+    return [pad + cell if numbers else cell + pad for cell, pad in zip(cells, padding, strict=True)]
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
+    return "-" if value is None else _CONTROL.sub(" ", _text(value))

@@ -1,0 +1,82 @@
+"""The settings in `study.toml`."""
+
+import json
+import tomllib
+import zoneinfo
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import msgspec
+
+from vaxgraph.core.calendar import Calendar
+from vaxgraph.core.errors import InputError, StudyError, require_choice
+from vaxgraph.core.vocabulary import CALENDARS
+
+FORMAT = 1
+
+_TEMPLATE = """\
+# The stored format and this study's identity. Do not change these two.
+format = {format}
+id = {id}
+
+# Days and months are cut in this time zone, such as "Asia/Tehran".
+timezone = {timezone}
+
+# "gregorian" or "solar-hijri".
+calendar = {calendar}
+
+# A stance with more than this percentage of a user's tweets gives the user's class.
+class_majority = {class_majority}
+
+# The default threshold of a comparison leaves at most this many users in each period.
+network_users = {network_users}
+
+# Your own emotion lexicon, relative to this folder. Empty means ours.
+lexicon = {lexicon}
+"""
+
+
+@dataclass(frozen=True)
+class Settings:
+    id: str
+    format: int = FORMAT
+    timezone: str = "UTC"
+    calendar: str = "gregorian"
+    class_majority: int = 60
+    network_users: int = 350
+    lexicon: str = ""
+
+    def __post_init__(self) -> None:
+        require_choice("calendar", self.calendar, CALENDARS)
+        try:
+            zoneinfo.ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise InputError(
+                f"There is no time zone {self.timezone!r}. Use a name such as Asia/Tehran."
+            ) from None
+        if not 50 <= self.class_majority < 100:
+            raise InputError("class_majority must be from 50 to 99.")
+        if self.network_users < 2:
+            raise InputError("network_users must be 2 or more.")
+
+    @property
+    def dates(self) -> Calendar:
+        return Calendar(self.timezone, self.calendar)
+
+    def to_toml(self) -> str:
+        return _TEMPLATE.format_map({key: json.dumps(value) for key, value in asdict(self).items()})
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig"))
+        if isinstance(stored := values.get("format"), int) and stored > FORMAT:
+            raise StudyError(
+                f"{path.parent} has format {stored}, and this vaxgraph reads up to {FORMAT}. "
+                "Upgrade vaxgraph."
+            )
+        for key in values:
+            require_choice("setting", key, tuple(Settings.__annotations__))
+        return msgspec.convert(values, Settings)
+    except (ValueError, InputError) as error:
+        raise InputError(f"Correct {path}: {error}") from None

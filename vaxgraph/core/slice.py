@@ -1,0 +1,79 @@
+"""The part of a study that an analysis looks at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self, TypedDict
+
+from vaxgraph.core.calendar import Calendar
+from vaxgraph.core.errors import InputError, require_choice
+from vaxgraph.core.vocabulary import DEFAULT_TIES, STANCES, TIE_KINDS
+
+
+class SliceOptions(TypedDict, total=False):
+    """A slice as users write it."""
+
+    since: str | date | None
+    until: str | date | None
+    month: str | None
+    lang: str | None
+    stance: str | None
+    theme: str | None
+    brand: str | None
+    ties: str | Sequence[str]
+    retweets: bool
+    drop_repeated: bool
+    drop_one_word: bool
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Relevant tweets, narrowed. The period holds `since` and not `until`."""
+
+    since: date | None = None
+    until: date | None = None
+    months: tuple[str, ...] | None = None
+    lang: str | None = None
+    stance: str | None = None
+    theme: str | None = None
+    brand: str | None = None
+    ties: tuple[str, ...] = DEFAULT_TIES
+    # Whether retweets count in shares and classes. For the network, `ties` decides.
+    retweets: bool = False
+    drop_repeated: bool = False
+    drop_one_word: bool = False
+
+    @classmethod
+    def parse(cls, options: SliceOptions, calendar: Calendar) -> Self:
+        for name in options:
+            require_choice("option", name, tuple(SliceOptions.__annotations__))
+        since, until = (
+            None if day is None else calendar.parse_day(day)
+            for day in (options.get("since"), options.get("until"))
+        )
+        if since and until and since >= until:
+            raise InputError(f"The period is empty: since ({since}) must precede until ({until}).")
+        asked = options.get("ties") or DEFAULT_TIES
+        ties = [kind.strip() for kind in (asked.split(",") if isinstance(asked, str) else asked)]
+        for kind in ties:
+            require_choice("kind of tie", kind, TIE_KINDS)
+        if (stance := options.get("stance")) is not None:
+            require_choice("stance", stance, STANCES)
+        month, lang = options.get("month"), options.get("lang")
+        return cls(
+            since=since,
+            until=until,
+            months=None if month is None else (calendar.parse_month(month),),
+            lang=lang and lang.lower(),
+            stance=stance,
+            theme=options.get("theme"),
+            brand=options.get("brand"),
+            ties=tuple(kind for kind in TIE_KINDS if kind in ties),
+            retweets=options.get("retweets", False),
+            drop_repeated=options.get("drop_repeated", False),
+            drop_one_word=options.get("drop_one_word", False),
+        )
+
+    def on_any_subject(self) -> Self:
+        """The slice that gives a user's class: picking the anti tweets must not make all anti."""
+        return replace(self, lang=None, stance=None, theme=None, brand=None)

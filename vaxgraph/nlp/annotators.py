@@ -1,0 +1,62 @@
+"""The steps of annotation, each a pure function from a batch of rows to new columns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from vaxgraph.nlp.emotion import load_lexicon
+from vaxgraph.nlp.keywords import load_brands, load_context, load_keywords
+from vaxgraph.nlp.language import detect_languages
+from vaxgraph.nlp.stance import StanceModel
+from vaxgraph.nlp.text import fold, words
+from vaxgraph.nlp.themes import load_themes
+
+
+def language(batch: pl.DataFrame) -> pl.DataFrame:
+    """From `text`, the language."""
+    return detect_languages(batch["text"]).to_frame("lang")
+
+
+class Screening:
+    """From `text`, the keywords that match and whether a context word does."""
+
+    def __init__(self, keywords: Path) -> None:
+        self.keywords, self._context = load_keywords(keywords), load_context(keywords)
+
+    def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
+        folded = fold(batch["text"])
+        return pl.DataFrame(
+            {
+                "keywords": self.keywords.match(folded),
+                "in_context": self._context.match(folded).list.len() > 0,
+            }
+        )
+
+
+@dataclass(frozen=True)
+class Stance:
+    """From `text` and `lang`, the model's stance and its probabilities."""
+
+    model: StanceModel
+
+    def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
+        return self.model.predict(batch["text"], batch["lang"]).select(
+            pl.col("stance").alias("model_stance"), pl.exclude("stance").cast(pl.Float64).round(4)
+        )
+
+
+class Content:
+    """From `text`, `lang` and `stance`, all that word lists say of a tweet."""
+
+    def __init__(self, brands: Path, themes: Path, lexicon: Path | None) -> None:
+        self.brands, self.themes = load_brands(brands), load_themes(themes)
+        self._lexicon = load_lexicon(lexicon)
+
+    def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
+        folded = fold(batch["text"])
+        return self._lexicon.score(folded, batch["lang"]).with_columns(
+            themes=self.themes.match(folded, batch["stance"]),
+            brands=self.brands.match(folded),
+            one_word=words(folded).list.len().fill_null(0) <= 1,
+        )

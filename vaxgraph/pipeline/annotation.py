@@ -1,0 +1,168 @@
+"""The second and third stages: which tweets are relevant, and what those say.
+
+Each writes a table whose rows are in the order of the corpus's tweets.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from vaxgraph.core.errors import InputError
+from vaxgraph.core.result import Result
+from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.ingest import language_codes
+from vaxgraph.nlp import annotators
+from vaxgraph.nlp.stance import default_model
+from vaxgraph.pipeline.files import file_digest, fingerprint
+from vaxgraph.pipeline.folder import StudyFolder
+from vaxgraph.pipeline.memo import memoised
+from vaxgraph.pipeline.versions import code_version
+from vaxgraph.queries.context import Labelling
+from vaxgraph.queries.stance import describe_labels
+
+_Step = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """A study's word lists and model. Without a `cache`, nothing is written."""
+
+    keywords: Path
+    brands: Path
+    themes: Path
+    lexicon: Path | None
+    cache: Path | None
+
+    @classmethod
+    def of(cls, folder: StudyFolder, *, cached: bool = True) -> "Annotator":
+        name = folder.settings().lexicon if folder.exists() else ""
+        lexicon = folder.path / name if name else None
+        if lexicon and not lexicon.is_file():
+            raise InputError(f"There is no lexicon {lexicon}. Correct {folder.settings_file}.")
+        lists = (folder.keywords_file, folder.brands_file, folder.themes_file)
+        keywords, brands, themes = map(folder.word_list, lists)
+        return cls(keywords, brands, themes, lexicon, folder.cache if cached else None)
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """For each step, a name that changes whenever its output could."""
+        lexicon = self.lexicon and file_digest(self.lexicon)
+        inputs = {
+            "language": None,
+            "keywords": file_digest(self.keywords),
+            "stance": default_model().fingerprint,
+            "content": (file_digest(self.brands), file_digest(self.themes), lexicon),
+        }
+        code = code_version("nlp")
+        return {step: f"{step}-{fingerprint(code, value)}" for step, value in inputs.items()}
+
+    @cached_property
+    def _screening(self) -> annotators.Screening:
+        return annotators.Screening(self.keywords)
+
+    @cached_property
+    def _content(self) -> annotators.Content:
+        return annotators.Content(self.brands, self.themes, self.lexicon)
+
+    def check(self) -> None:
+        """Fail on a broken word list before anything is stored."""
+        _ = self._screening, self._content
+
+    def labelling(self) -> Labelling:
+        model = default_model()
+        return Labelling(
+            model=model.name,
+            accuracy={lang: model.describe_accuracy(lang) for lang in model.languages},
+            keywords=list(self._screening.keywords.names),
+            brands=list(self._content.brands.names),
+            themes={stance: list(self._content.themes.for_stance(stance)) for stance in STANCES},
+        )
+
+    def relevance(self, tweets: pl.DataFrame) -> pl.DataFrame:
+        """From text, file_lang, collected and on_subject."""
+        texts, unknown = tweets.select("text"), tweets["file_lang"].is_null()
+        detected = self._run(
+            "language", "Detecting languages", texts.filter(unknown), annotators.language
+        )
+        screened = self._run("keywords", "Matching keywords", texts, self._screening)
+        rule = (
+            pl.when(~tweets["collected"])
+            .then(None)
+            .when(pl.col("keywords").list.len() > 0)
+            .then(pl.lit("keyword"))
+            .when(tweets["on_subject"])
+            .then(pl.lit("collection"))
+        )
+        return screened.with_columns(
+            lang=tweets["file_lang"].fill_null(_spread(detected, unknown)["lang"]),
+            relevant=rule.is_not_null(),
+            relevant_by=rule,
+        )
+
+    def annotations(self, tweets: pl.DataFrame) -> pl.DataFrame:
+        """From text, lang, own_stance and relevant. Only relevant tweets are annotated."""
+        texts = tweets.filter("relevant").select("text", "lang", "own_stance")
+        stance = annotators.Stance(default_model())
+        guessed = self._run("stance", "Labelling stance", texts.drop("own_stance"), stance)
+        texts = texts.select(
+            "text", "lang", stance=pl.coalesce("own_stance", guessed["model_stance"])
+        )
+        content = self._run("content", "Finding emotion and themes", texts, self._content)
+        own, model = pl.lit(tweets["own_stance"]), pl.col("model_stance")
+        return _spread(guessed.hstack(content), tweets["relevant"]).with_columns(
+            stance=pl.coalesce(own, model),
+            stance_source=pl.when(own.is_not_null())
+            .then(pl.lit("user"))
+            .when(model.is_not_null())
+            .then(pl.lit("model")),
+        )
+
+    def classify(self, table: pl.DataFrame) -> Result:
+        """Annotate each row of a table with a `text` column, relevant or not."""
+        named = {name.lower(): name for name in table.columns}
+        lang = named.get("lang") or named.get("language")
+        rows = table.select(
+            pl.col("text").cast(pl.String).fill_null(""),
+            file_lang=language_codes(pl.col(lang).cast(pl.String))
+            if lang
+            else pl.lit(None, pl.String),
+            collected=True,
+            on_subject=False,
+        )
+        found = self.relevance(rows).select("lang", "relevant")
+        said = self.annotations(
+            rows.with_columns(found["lang"], own_stance=pl.lit(None, pl.String), relevant=True)
+        )
+        counts = found.with_columns(source=said["stance_source"], tweets=1)
+        added = found.hstack(
+            said.select("stance", pl.exclude("stance", "stance_source", "model_stance", "one_word"))
+        )
+        # The file's own columns stay, so that its labels can be compared with the model's.
+        own = table.rename({name: f"file_{name}" for name in table.columns if name in added})
+        return Result(own.hstack(added), describe_labels(self.labelling(), counts))
+
+    def _run(self, step: str, description: str, rows: pl.DataFrame, work: _Step) -> pl.DataFrame:
+        folder = self.cache and self.cache / self.versions[step]
+        return memoised(folder, description, rows, work)
+
+
+def repeated_texts(tweets: pl.LazyFrame) -> pl.Series:
+    """True for a relevant tweet whose text an earlier one has."""
+    rows = tweets.select("relevant", "created_at", "id", pl.col("text").hash()).with_row_index()
+    every = rows.collect()
+    later = (
+        every.filter("relevant")
+        .filter(pl.col("text").is_duplicated())
+        .sort("created_at", "id")
+        .filter(~pl.col("text").is_first_distinct())
+    )
+    return every["index"].is_in(later["index"].implode()).rename("repeated_text")
+
+
+def _spread(values: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
+    """Put rows back at the chosen places, with nulls between."""
+    places = pl.select(pl.when(chosen).then(pl.lit(chosen).cum_sum().cast(pl.Int64) - 1))
+    return values.select(pl.all().gather(places.to_series()))

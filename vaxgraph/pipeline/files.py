@@ -1,0 +1,63 @@
+"""Writes that either finish or leave nothing, and the digests that name their results."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+UNFINISHED = ".unfinished-"
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` in one rename, if the block succeeds.
+
+    `durable` also survives a power cut, for what cannot be computed again.
+    """
+    scratch = path.with_name(UNFINISHED + path.name)
+    remove(scratch)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield scratch
+        if scratch.exists():
+            if durable:
+                _flush(scratch)
+            scratch.replace(path)
+    finally:
+        remove(scratch)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path, durable=True) as scratch:
+        scratch.write_text(text, "utf-8")
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        # Renaming first means that a half-deleted folder is never taken for a whole one.
+        if not path.name.startswith(UNFINISHED):
+            doomed = path.with_name(f"{UNFINISHED}old-{path.name}")
+            remove(doomed)
+            path = path.rename(doomed)
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def fingerprint(*parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flush(path: Path) -> None:
+    for file in path.iterdir() if path.is_dir() else [path]:
+        with file.open("r+b") as handle:
+            os.fsync(handle.fileno())

@@ -1,0 +1,95 @@
+"""Who is who. A user is an id; a bare handle joins the id seen with it nearest in time."""
+
+from datetime import UTC, datetime
+
+import polars as pl
+
+from vaxgraph.pipeline.tombstones import Tombstones
+
+FORGOTTEN = "(forgotten)"
+
+# A table of users has no time. It counts as the latest word, and as far from every tweet.
+UNDATED = datetime(2500, 1, 1, tzinfo=UTC)
+
+ROLES = {
+    "author": ("author_id", "author_handle"),
+    "reply": ("reply_to_user_id", "reply_to_handle"),
+    "retweet": ("retweet_of_user_id", "retweet_of_handle"),
+    "quote": ("quote_of_user_id", "quote_of_handle"),
+}
+_NAME = ["platform", "handle"]
+
+
+def named_users(posts: pl.LazyFrame, *keep: str) -> pl.LazyFrame:
+    """A row for each user that a post's fields name: role, id, handle, platform and time."""
+    shared = [*keep, "platform", pl.col("created_at").alias("at")]
+    fields = [
+        posts.select(*shared, role=pl.lit(role), id=user_id, handle=handle)
+        for role, (user_id, handle) in ROLES.items()
+    ]
+    mentions = posts.select(*shared, pl.lit("mention").alias("role"), "mentions")
+    return pl.concat([*fields, mentions.explode("mentions").unnest("mentions")]).filter(
+        pl.col("id").is_not_null() | pl.col("handle").is_not_null()
+    )
+
+
+def sightings(posts: pl.LazyFrame, profiles: pl.LazyFrame) -> pl.DataFrame:
+    """Every time that any file showed an id and a handle together."""
+    seen = profiles.select("platform", "id", "handle", at=pl.col("seen_at").fill_null(UNDATED))
+    in_posts = named_users(posts).select("platform", "id", "handle", "at")
+    return pl.concat([in_posts, seen]).drop_nulls().collect()
+
+
+class Directory:
+    def __init__(self, seen: pl.DataFrame) -> None:
+        self._seen = seen
+        self.pairs = seen.group_by(*_NAME, "id").agg(first=pl.min("at"), last=pl.max("at"))
+
+    def with_guesses(self, guesses: pl.DataFrame) -> "Directory":
+        """Add inferred sightings, for ids and handles that no file pairs with anything."""
+        fresh = guesses.join(self.pairs, _NAME, "anti").join(self.pairs, "id", "anti")
+        return self._with(fresh)
+
+    def with_forgotten(self, names: pl.DataFrame, forgotten: Tombstones) -> "Directory":
+        """Keep a forgotten user's handles from passing to someone else who held them."""
+        if not forgotten:
+            return self
+        spans = names.select(_NAME).unique().join(forgotten.handle_spans(names["handle"]), "handle")
+        ends = [spans.select(*_NAME, id=pl.lit(FORGOTTEN), at=end) for end in ("first", "last")]
+        return self._with(pl.concat(ends))
+
+    def _with(self, more: pl.DataFrame) -> "Directory":
+        if more.is_empty():
+            return self
+        return Directory(pl.concat([self._seen, more.select(self._seen.columns)]))
+
+    def resolve(self, names: pl.DataFrame) -> pl.DataFrame:
+        """Add `user` to rows of platform, id, handle and at. The order of rows is not kept."""
+        has_id = names["id"].is_not_null()
+        shared = pl.struct(_NAME).is_duplicated()
+        sole = self.pairs.filter(~shared).select(*_NAME, user="id")
+        reused = self.pairs.filter(shared).select(_NAME).unique()
+        bare = names.filter(~has_id)
+        holders = (
+            self._seen.join(reused, _NAME, "semi").group_by(*_NAME, "at").agg(user=pl.min("id"))
+        )
+        nearest = (
+            bare.join(reused, _NAME, "semi")
+            .sort("at")
+            .join_asof(
+                holders.sort("at"), on="at", by=_NAME, strategy="nearest", check_sortedness=False
+            )
+        )
+        own = pl.when(platform="twitter").then(pl.lit("@")).otherwise(pl.col("platform") + ":@")
+        rest = bare.join(reused, _NAME, "anti").join(sole, _NAME, "left")
+        return pl.concat(
+            [
+                names.filter(has_id).with_columns(user="id"),
+                nearest,
+                rest.with_columns(user=pl.coalesce("user", own + pl.col("handle"))),
+            ]
+        )
+
+    def latest_handles(self) -> pl.DataFrame:
+        latest = self.pairs.sort("last", "handle").unique("id", keep="last")
+        return latest.select("id", "handle")

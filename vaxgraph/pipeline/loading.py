@@ -1,0 +1,184 @@
+"""Reading files into a study's record: all of them, or on any error none."""
+
+import json
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from vaxgraph.core.errors import InputError, UnknownFormatError
+from vaxgraph.core.progress import progress
+from vaxgraph.core.result import Result
+from vaxgraph.core.shapes import REJECTED
+from vaxgraph.ingest import Batch, ReadOptions
+from vaxgraph.pipeline.files import replacing
+from vaxgraph.pipeline.folder import StudyFolder
+from vaxgraph.pipeline.inputs import DEMO_KEY, Input
+from vaxgraph.pipeline.records import SHAPES, SOURCES, PartWriter, Records, write_part
+from vaxgraph.pipeline.tally import Reading, Tally
+from vaxgraph.pipeline.tombstones import FORGOTTEN_REASON, Tombstones
+from vaxgraph.queries.compare import require_inside
+
+_READERS = min(4, os.cpu_count() or 1)
+
+
+def load(
+    folder: StudyFolder,
+    inputs: Sequence[Input],
+    options: ReadOptions,
+    *,
+    all_relevant: bool = False,
+    split: date | None = None,
+) -> Result:
+    """Store what is new. With `split`, store nothing unless it falls inside the data."""
+    records = Records(folder.records)
+    with folder.writing(), replacing(records.next_load(), durable=True) as scratch:
+        job = _Load(folder, records, options, all_relevant)
+        job.read(inputs, scratch)
+        if split and job.new:
+            require_inside(split, *job.span())
+        summary = job.tally.summary(records)
+        if job.new:
+            scratch.mkdir(exist_ok=True)
+            write_part(pl.DataFrame(job.new, SOURCES), scratch / "sources.parquet")
+    Records(folder.records).drop_superseded()
+    return summary
+
+
+def refuse_mixing_with_demo(folder: StudyFolder) -> None:
+    if Records(folder.records).sources.filter(key=DEMO_KEY).height:
+        raise InputError(
+            f"{folder.path} holds the demo's generated tweets, which would mix with yours. "
+            "Delete that folder, or name another with --study."
+        )
+
+
+def preview(folder: StudyFolder, inputs: Sequence[Input], options: ReadOptions) -> Result:
+    """What a load would read from each file. It writes nothing."""
+    records = Records(folder.records)
+    job = _Load(folder, records, options, all_relevant=False, again=True)
+    job.read(inputs, None)
+    return job.tally.by_file(records)
+
+
+@dataclass
+class _Load:
+    folder: StudyFolder
+    records: Records
+    options: ReadOptions
+    all_relevant: bool
+    again: bool = False
+    tally: Tally = field(default_factory=Tally)
+    new: list[dict[str, Any]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        salt = self.folder.settings().id if self.folder.exists() else ""
+        self._forgotten = Tombstones(self.folder.records, salt)
+        self._how = json.dumps(asdict(self.options), sort_keys=True, default=dict)
+        self._by_key = self.records.sources.rows_by_key("key", named=True, unique=True)
+        self._keys = dict(self.records.sources.select("signature", "key").iter_rows())
+        self._stop = threading.Event()
+
+    def read(self, inputs: Sequence[Input], scratch: Path | None) -> None:
+        writers = {table: PartWriter(scratch, table) for table in SHAPES} if scratch else {}
+        with (
+            progress("Reading", sum(item.size for item in inputs)) as advance,
+            ThreadPoolExecutor(_READERS) as pool,
+        ):
+            try:
+                jobs = [
+                    pool.submit(
+                        self._read_one, item, self.records.next_source + n, writers, advance
+                    )
+                    for n, item in enumerate(inputs)
+                ]
+                self.tally.readings = [job.result() for job in jobs]
+            finally:
+                self._stop.set()
+        if not any(r.posts or r.profiles or r.rejected for r in self.tally.readings):
+            reasons = [note for reading in self.tally.readings for note in reading.notes]
+            raise InputError(
+                f"Found no posts or users in {inputs[0].path}"
+                + (f" and {len(inputs) - 1:,} more files" if len(inputs) > 1 else "")
+                + ". Check that these are the files you meant."
+                + (f" {reasons[0]}" if reasons else "")
+            )
+        for writer in writers.values():
+            writer.flush()
+
+    def _read_one(
+        self,
+        item: Input,
+        source: int,
+        writers: dict[str, PartWriter],
+        advance: Callable[[float], None],
+    ) -> Reading:
+        reading = Reading(item.path)
+        if self._stop.is_set():
+            return reading
+        key = self._keys.get(item.signature) if item.signature else None
+        key = key or item.key()
+        earlier = None if self.again else self._by_key.get(key)
+        how = {"options": self._how + item.variant, "all_relevant": self.all_relevant}
+        if earlier and how.items() <= earlier.items():
+            advance(item.size)
+            return Reading(item.path, **{name: earlier[name] for name in Reading.STORED})
+        try:
+            for batch in self._batches(item):
+                self.tally.add(reading, batch)
+                for table, writer in writers.items():
+                    writer.add(getattr(batch, table).with_columns(source=pl.lit(source, pl.Int64)))
+        except UnknownFormatError as error:
+            if item.named or reading.format:
+                raise
+            reading.notes.append(f"Skipped: {error}")
+        else:
+            if earlier and not item.variant:
+                reading.notes.append("Read again with these options, in place of the earlier ones.")
+            counts = {name: getattr(reading, name) for name in Reading.STORED}
+            found = {"source": source, "key": key, "path": item.place, "signature": item.signature}
+            self.new.append(found | how | counts)
+        advance(item.size)
+        return reading
+
+    def _batches(self, item: Input) -> Iterator[Batch]:
+        for batch in item.read(self.options):
+            if self._stop.is_set():
+                return
+            yield self._without_forgotten(batch) if self._forgotten else batch
+
+    def _without_forgotten(self, batch: Batch) -> Batch:
+        posts = self._forgotten.scrub_posts(batch.posts, by_handle=True)
+        dropped = (~batch.posts["referenced"]).sum() - (~posts["referenced"]).sum()
+        refused = pl.DataFrame(
+            [(None, FORGOTTEN_REASON, None)] * int(dropped), REJECTED, orient="row"
+        )
+        return Batch(
+            format=batch.format,
+            posts=posts,
+            profiles=self._forgotten.scrub_profiles(batch.profiles),
+            rejected=pl.concat([self._forgotten.scrub_rejected(batch.rejected), refused]),
+            other=batch.other,
+            notes=batch.notes,
+        )
+
+    def span(self) -> tuple[date, date]:
+        """The first and last day of the study, once this load is in it."""
+        replaced = self.records.sources.filter(
+            pl.col("key").is_in([row["key"] for row in self.new])
+        )
+        staying = ~pl.col("referenced") & ~pl.col("source").is_in(replaced["source"].implode())
+        at = pl.col("created_at")
+        stored = self.records.scan("posts").filter(staying).select(at.min(), last=at.max())
+        read = [time for r in self.tally.readings for time in (r.first, r.last)]
+        times: list[datetime] = [time for time in (*stored.collect().row(0), *read) if time]
+        if not times:
+            raise InputError("These files hold no posts. Add the files of posts to the command.")
+        days = pl.select(self.folder.settings().dates.day_of(pl.lit(pl.Series(sorted(times)))))
+        return days.item(0, 0), days.item(-1, 0)

@@ -1,0 +1,161 @@
+"""Which stages are out of date, and running them, so that no result is ever stale."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from vaxgraph.core.errors import BusyError, NoDataError
+from vaxgraph.core.progress import progress
+from vaxgraph.pipeline.annotation import Annotator, repeated_texts
+from vaxgraph.pipeline.corpus import build_corpus, write_cached
+from vaxgraph.pipeline.engines import EmbeddedEngine, Engine, choose_engine
+from vaxgraph.pipeline.files import fingerprint, remove, replacing, write_text
+from vaxgraph.pipeline.folder import StudyFolder
+from vaxgraph.pipeline.inputs import DEMO_KEY
+from vaxgraph.pipeline.purge import finish_purge
+from vaxgraph.pipeline.records import Records
+from vaxgraph.pipeline.state import STAGES, Plan, State
+from vaxgraph.pipeline.tombstones import Tombstones
+from vaxgraph.pipeline.versions import code_version
+from vaxgraph.queries.context import Context
+
+_BUSY = "Another command is updating the study, so this is its last finished state."
+
+
+class Pipeline:
+    """A study as it stands on disk when this is made."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self.folder = folder
+        self.settings = folder.settings()
+        self.records = Records(folder.records)
+        self.forgotten = Tombstones(folder.records, self.settings.id)
+        self.annotator = Annotator.of(folder)
+        self._finished_file = folder.cache / "finished.json"
+
+    @cached_property
+    def state(self) -> State:
+        sources, steps = self.records.sources, self.annotator.versions
+        inputs = {
+            "corpus": (
+                code_version("core", "pipeline"),
+                sources.select("source", "key").rows(),
+                len(self.forgotten),
+            ),
+            "relevance": (steps["language"], steps["keywords"]),
+            "annotations": (steps["stance"], steps["content"]),
+            "graph": (code_version("graph", "queries"), self.settings),
+        }
+        stages, digest = {}, self.settings.id
+        for stage in STAGES:
+            digest = fingerprint(digest, inputs[stage])
+            stages[stage] = f"{stage}-{digest}"
+        generated = sources.filter(key=DEMO_KEY)["posts"].sum()
+        notes = (f"This study holds {generated:,} generated demo tweets.",) if generated else ()
+        return State(self.folder.cache, Plan(self.settings, stages, notes))
+
+    def update(self, through: str = "annotations") -> State:
+        """Run the stages that are out of date, up to the annotations at most."""
+        wanted = STAGES[: STAGES.index(through) + 1]
+        if all(self.state.folder(stage).exists() for stage in wanted):
+            return self.state
+        with self._writing():
+            for stage in wanted:
+                if not self.state.folder(stage).exists():
+                    with replacing(self.state.folder(stage)) as scratch:
+                        scratch.mkdir()
+                        self._run(stage, scratch)
+            self._sweep()
+        return self.state
+
+    def _run(self, stage: str, into: Path) -> None:
+        if stage == "corpus":
+            with progress("Merging copies and users"):
+                build_corpus(self.records, self.forgotten, into)
+        elif stage == "relevance":
+            tweets = self.state.tweets("corpus").select(
+                "text", "file_lang", "collected", "on_subject"
+            )
+            write_cached(self.annotator.relevance(tweets.collect()), into / "tweets.parquet")
+        else:
+            tweets = self.state.tweets("relevance")
+            said = self.annotator.annotations(
+                tweets.select("text", "lang", "own_stance", "relevant").collect()
+            )
+            write_cached(said.with_columns(repeated_texts(tweets)), into / "tweets.parquet")
+            (into / "labelling.json").write_bytes(msgspec.json.encode(self.annotator.labelling()))
+
+    def update_graph(self, engine: Engine, *, allow_empty: bool = False) -> State:
+        state = self.update()
+        if (
+            not allow_empty
+            and not state.table("tweets").filter("collected").head(1).collect().height
+        ):
+            raise NoDataError(
+                f"{self.folder.path} holds no tweets yet. Load some with `vaxgraph ingest`."
+            )
+        if not engine.holds(state):
+            with self._writing():
+                engine.load(state, self.forgotten)
+                before = self._finished()
+                write_text(self._finished_file, msgspec.json.encode(state.plan).decode())
+                self._sweep(before)
+        return state
+
+    def for_reading(self, engine: Engine | None = None, through: str = "annotations") -> State:
+        """The current state or, rather than wait for another writer, the last finished one."""
+        try:
+            return self.update_graph(engine) if engine else self.update(through)
+        except BusyError:
+            state = self._finished()
+            if state is None or (engine and not engine.holds(state)):
+                raise
+            return replace(state, plan=replace(state.plan, notes=(*state.plan.notes, _BUSY)))
+
+    @contextmanager
+    def context(self) -> Iterator[tuple[Context, State]]:
+        """Open the study's graph for analyses."""
+        with choose_engine(self.folder) as engine:
+            state = self.for_reading(engine)
+            with engine.reading(state) as store:
+                yield state.context(store), state
+
+    def pending(self) -> list[str]:
+        """The stages that the next analysis will run."""
+        stages = [stage for stage in STAGES[:-1] if not self.state.folder(stage).exists()]
+        finished = self._finished()
+        if self.folder.engine_file.exists():
+            loaded = finished is not None and finished.plan.revision == self.state.plan.revision
+        else:
+            loaded = EmbeddedEngine().holds(self.state)
+        return stages if loaded else [*stages, "graph"]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.folder.writing():
+            if Records(self.folder.records).loads != self.records.loads:
+                raise BusyError(f"{self.folder.path} changed during this command. Run it again.")
+            finish_purge(self.folder)
+            yield
+
+    def _finished(self) -> State | None:
+        try:
+            plan = msgspec.json.decode(self._finished_file.read_bytes(), type=Plan)
+        except (OSError, msgspec.DecodeError):
+            return None
+        return State(self.folder.cache, plan)
+
+    def _sweep(self, *still_read: State | None) -> None:
+        """Delete old stages, but not those that another command may be reading."""
+        states = [state for state in (self.state, self._finished(), *still_read) if state]
+        keep = {name for state in states for name in state.plan.stages.values()}
+        keep |= {*self.annotator.versions.values(), self._finished_file.name, "neo4j", "report"}
+        for path in self.folder.cache.iterdir():
+            if path.name not in keep:
+                # Windows refuses while a reader has the file open; a later sweep gets it.
+                with suppress(PermissionError):
+                    remove(path)

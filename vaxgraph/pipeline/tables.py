@@ -1,0 +1,102 @@
+"""A state of a study, laid out as the graph's tables."""
+
+import polars as pl
+
+from vaxgraph.graph import schema
+from vaxgraph.graph.schema import Kind
+from vaxgraph.pipeline.state import State
+
+# All that our own queries read of a tweet.
+_QUERIED = [
+    *("id", "day", "month", "lang", "collected", "relevant", "keywords", "in_context", "retweet"),
+    *("stance", "stance_source", "happiness", "anger", "themes", "brands"),
+    *("repeated_text", "one_word"),
+]
+_FOR_PEOPLE = [
+    *("text", "created_at", "platform", "truncated", "conversation_id", "urls", "client"),
+    *(
+        "replies",
+        "retweets",
+        "likes",
+        "relevant_by",
+        "model_stance",
+        "p_anti",
+        "p_neutral",
+        "p_pro",
+    ),
+]
+_PARENTS = {
+    schema.REPLIES_TO: "reply_to_id",
+    schema.RETWEETS: "retweet_of_id",
+    schema.QUOTES: "quote_of_id",
+}
+_LINK = r"https?://[^\s…]+"
+
+
+def queried_tables(state: State) -> dict[Kind, pl.LazyFrame]:
+    """Only what our queries read, which is all that the embedded engine needs."""
+    tables = _tables(state, pl.col("relevant"))
+    tables[schema.TWEET] = tables[schema.TWEET].select(_QUERIED)
+    for node in (schema.USER, schema.MONTH):
+        tables[node] = tables[node].select("id")
+    return tables
+
+
+def all_tables(state: State) -> dict[Kind, pl.LazyFrame]:
+    """The whole graph, less the derived results. Nodes come before their relationships."""
+    tables, tweets = _tables(state, pl.lit(True)), state.tweets()
+    text = pl.col("text")
+    urls = (
+        pl.when(pl.col("urls").list.len() > 0).then("urls").otherwise(text.str.extract_all(_LINK))
+    )
+    tables[schema.TWEET] = (
+        tables[schema.TWEET]
+        .with_columns(urls=urls.list.unique().list.sort())
+        .select(*_QUERIED, *_FOR_PEOPLE)
+        # Neo4j's importer cannot store an empty list, so neither does any other path.
+        .with_columns(_null_if_empty(name) for name in ("urls", "keywords", "themes", "brands"))
+    )
+    written = text.str.extract_all(rf"{_LINK}|\B#[\w\x{{200C}}]+…?").list.filter(
+        pl.element().str.contains(r"^#.*\p{L}") & ~pl.element().str.ends_with("…")
+    )
+    tagged = (
+        pl.concat(
+            tweets.select(source="id", target=tags).explode("target")
+            for tags in ("hashtags", written)
+        )
+        .drop_nulls()
+        .with_columns(pl.col("target").str.strip_chars("#\u200c").str.to_lowercase().str.head(280))
+        .unique()
+        .collect()
+        .lazy()
+    )
+    tables[schema.HASHTAG] = tagged.select(name=pl.col("target").unique())
+    tables[schema.TAGGED] = tagged
+    for kind, parent in _PARENTS.items():
+        pairs = tweets.select(source="id", target=parent).drop_nulls()
+        tables[kind] = pairs.join(tweets.select(target="id"), "target", "semi")
+    return tables
+
+
+def _tables(state: State, linked: pl.Expr) -> dict[Kind, pl.LazyFrame]:
+    dates, tweets = state.plan.settings.dates, state.tweets()
+    day = dates.day_of(pl.col("created_at")).alias("date")
+    days = tweets.select(day, "collected").unique().collect()
+    named = dates.periods(days["date"].unique(), "month").select(
+        date="day", day=pl.col("day").cast(pl.String), month="period", start="start"
+    )
+    months = named.join(days.filter("collected"), "date", "semi").select("start", id="month")
+    sources = tweets.select(source="id", linked=linked).with_row_index("row").filter("linked")
+    ties = state.table("ties").join(sources, "row").select("source", "target", "kind", "quoted")
+    by_kind = ties.collect()
+    return {
+        schema.USER: state.table("users"),
+        schema.TWEET: tweets.with_columns(day).join(named.lazy(), "date", "left"),
+        schema.MONTH: months.unique().select("id", "start").lazy(),
+        schema.POSTED: tweets.filter(linked).select(source="author_id", target="id").drop_nulls(),
+        **{tie: by_kind.filter(kind=kind).lazy() for kind, tie in schema.TIES.items()},
+    }
+
+
+def _null_if_empty(name: str) -> pl.Expr:
+    return pl.when(pl.col(name).list.len() > 0).then(name).alias(name)

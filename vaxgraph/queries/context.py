@@ -1,0 +1,134 @@
+"""What every analysis is given: one finished state of a study."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from vaxgraph.core.errors import NoDataError, require_choice
+from vaxgraph.core.settings import Settings
+from vaxgraph.core.slice import Slice, SliceOptions
+from vaxgraph.graph.schema import TIES
+from vaxgraph.graph.store import Columns, Store
+
+_CYPHER = Path(__file__).with_name("cypher")
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """How the tweets were annotated."""
+
+    model: str
+    accuracy: dict[str, str]  # by language
+    keywords: list[str]
+    brands: list[str]
+    themes: dict[str, list[str]]  # by stance
+
+
+@dataclass(frozen=True)
+class Context:
+    store: Store
+    settings: Settings
+    labelling: Labelling
+    # Texts and profiles are read from the folder: no query of ours searches them.
+    tweets: pl.LazyFrame
+    users: pl.LazyFrame
+
+    def slice(self, options: SliceOptions) -> Slice:
+        part = Slice.parse(options, self.settings.dates)
+        if part.theme is not None:
+            themes = {name for names in self.labelling.themes.values() for name in names}
+            require_choice("theme", part.theme, sorted(themes))
+        if part.brand is not None:
+            require_choice("brand", part.brand, self.labelling.brands)
+        if part.lang is not None:
+            present = self.tweets.select(pl.col("lang").drop_nulls().unique().sort()).collect()
+            require_choice("tweet in the language", part.lang, present["lang"].to_list())
+        return part
+
+    def read(
+        self, query: str, part: Slice, columns: Columns, *, monthly: bool = True, **values: Any
+    ) -> pl.DataFrame:
+        """Run a `.cypher` file. Only fixed fragments enter its text; values are parameters."""
+        conditions = _conditions(part)
+        # A tweet that quotes the user whom it addresses has one relationship, marked `quoted`.
+        quotes = "quote" in part.ties
+        kinds = {*part.ties, "mention", "reply"} if quotes else set(part.ties)
+        fragments = {
+            "slice": " AND ".join(conditions) or "true",
+            "period": "t.month" if monthly else "'all'",
+            "tie_types": "|".join(tie.name for kind, tie in TIES.items() if kind in kinds),
+            "tie_kinds": "(r.kind IN $ties OR r.quoted)" if quotes else "r.kind IN $ties",
+        }
+        cypher = _fill(query, fragments)
+        known = {**values, **vars(part), "majority": self.settings.class_majority}
+        parameters = {name: _plain(known[name]) for name in re.findall(r"\$(\w+)", cypher)}
+        return self.store.read(cypher, parameters, columns)
+
+    @cached_property
+    def days(self) -> pl.DataFrame:
+        """Every day from the first collected tweet to the last, and whether it has any."""
+        day = self.settings.dates.day_of(pl.col("created_at")).alias("day")
+        seen = self.tweets.filter("collected").select(day.unique()).collect()
+        span = seen.select(pl.date_range(pl.col("day").min(), pl.col("day").max()))
+        return span.with_columns(has_data=pl.col("day").is_in(seen["day"].implode()))
+
+    def periods(self, part: Slice, step: str) -> pl.DataFrame:
+        """The slice's days, each with its period, that period's start, and `has_data`."""
+        dates, days = self.settings.dates, self.days
+        if part.since:
+            days = days.filter(pl.col("day") >= part.since)
+        if part.until:
+            days = days.filter(pl.col("day") < part.until)
+        if part.months is not None:
+            days = days.filter(dates.periods(days["day"], "month")["period"].is_in(part.months))
+        return dates.periods(days["day"], step).with_columns(days["has_data"])
+
+    @cached_property
+    def has_authors(self) -> bool:
+        known = pl.col("author_id").is_not_null().any()
+        return bool(self.tweets.filter("collected").select(known).collect().item())
+
+    def require_authors(self) -> None:
+        if not self.has_authors:
+            raise NoDataError(
+                "No tweet in this study has an author, so there are no users to class or "
+                "connect. Load files with an author column (--column author=NAME names one), "
+                "or timelines with --handle-from-filename."
+            )
+
+    def with_handles(self, table: pl.DataFrame) -> pl.DataFrame:
+        handles = self.users.select("handle", user_id="id")
+        return table.lazy().join(handles, "user_id", "left", maintain_order="left").collect()
+
+
+def _conditions(part: Slice) -> list[str]:
+    applies = {
+        "t.day >= $since": part.since,
+        "t.day < $until": part.until,
+        "t.month IN $months": part.months is not None,
+        "t.lang = $lang": part.lang,
+        "t.stance = $stance": part.stance,
+        "$theme IN t.themes": part.theme,
+        "$brand IN t.brands": part.brand,
+        "NOT t.retweet": not part.retweets,
+        "NOT t.repeated_text": part.drop_repeated,
+        "NOT t.one_word": part.drop_one_word,
+    }
+    return [condition for condition, wanted in applies.items() if wanted]
+
+
+def _fill(query: str, fragments: Mapping[str, str]) -> str:
+    """Replace each {{name}} with that fragment, or else with the file of that name."""
+    text = (_CYPHER / f"{query}.cypher").read_text("utf-8")
+    return re.sub(r"{{(\w+)}}", lambda m: fragments.get(m[1]) or _fill(m[1], fragments), text)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    return value.isoformat() if hasattr(value, "isoformat") else value

@@ -1,0 +1,81 @@
+"""How well the keywords find the tweets about vaccines."""
+
+from datetime import date
+
+import polars as pl
+
+from vaxgraph.core.errors import InputError, require_choice
+from vaxgraph.core.result import Result
+from vaxgraph.core.slice import Slice
+from vaxgraph.core.vocabulary import KEYWORD_VIEWS
+from vaxgraph.nlp.keywords import suggest_keywords
+from vaxgraph.nlp.text import fold
+from vaxgraph.queries.context import Context
+from vaxgraph.queries.series import complete, finish, period_notes, ratio, roll_up
+
+
+def keyword_table(
+    context: Context,
+    part: Slice,
+    view: str = "matches",
+    split: date | None = None,
+    in_context: bool = False,
+    top: int = 50,
+) -> Result:
+    require_choice("view", view, KEYWORD_VIEWS)
+    if view != "share" and (split or in_context):
+        raise InputError("--split and --in-context apply to the relevant share. Add --view share.")
+    if view != "matches" and (part.stance or part.theme or part.brand):
+        raise InputError(
+            "Only relevant tweets have a stance, theme or brand, so this view cannot be "
+            "narrowed by one. Leave that option out."
+        )
+    if view == "matches":
+        table = _matches(context, part)
+    elif view == "share":
+        table = _daily_share(context, part, in_context)
+        if split:
+            table = _share_around(table, split)
+    else:
+        table = _suggestions(context, part, top)
+    return Result(table, period_notes(context, part))
+
+
+def _matches(context: Context, part: Slice) -> pl.DataFrame:
+    columns = {"month": pl.String, "keyword": pl.String, "tweets": pl.Int64}
+    counts = context.read("keywords", part, columns).rename({"month": "period"})
+    keywords = pl.DataFrame({"keyword": context.labelling.keywords}, {"keyword": pl.String})
+    table = complete(context.periods(part, "month"), counts, keywords)
+    return table.drop("start").rename({"period": "month"})
+
+
+def _daily_share(context: Context, part: Slice, in_context: bool) -> pl.DataFrame:
+    flags = {"relevant": pl.Boolean, "in_context": pl.Boolean}
+    counts = context.read("relevance", part, {"day": pl.String, "tweets": pl.Int64, **flags})
+    if in_context:
+        counts = counts.filter("in_context")
+    daily = counts.select("day", "tweets", relevant=pl.col("tweets") * pl.col("relevant"))
+    table = roll_up(context, part, "day", daily).with_columns(share=ratio("relevant", "tweets"))
+    return finish(table, [])
+
+
+def _share_around(daily: pl.DataFrame, split: date) -> pl.DataFrame:
+    share, before = pl.col("share"), pl.col("start") < split
+    return pl.concat(
+        daily.filter(side).select(
+            period=pl.lit(name),
+            days=share.count().cast(pl.Int64),
+            mean=share.mean(),
+            median=share.median(),
+        )
+        for name, side in (("before", before), ("after", ~before))
+    )
+
+
+def _suggestions(context: Context, part: Slice, top: int) -> pl.DataFrame:
+    members = context.read("members", part, {"id": pl.String, "relevant": pl.Boolean})
+    texts = context.tweets.select("id", "text").join(members.lazy(), "id").collect()
+    folded = fold(texts["text"])
+    return suggest_keywords(
+        folded.filter(texts["relevant"]), folded.filter(~texts["relevant"]), top
+    )

@@ -1,0 +1,92 @@
+"""Stance over time."""
+
+import polars as pl
+
+from vaxgraph.core.errors import NoDataError, require_choice
+from vaxgraph.core.result import Result
+from vaxgraph.core.slice import Slice
+from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.graph.schema import ATTRIBUTE_PREFIX
+from vaxgraph.queries.context import Context, Labelling
+from vaxgraph.queries.series import finish, period_notes, ratio, roll_up
+
+_COUNTS = {"day": pl.String, "stance": pl.String, "tweets": pl.Int64}
+
+
+def stance_series(
+    context: Context, part: Slice, by: str = "month", window: int = 1, attribute: str | None = None
+) -> Result:
+    """Counts of each stance, and their shares of the tweets that have one."""
+    counts = _counts(context, part)
+    notes = (*period_notes(context, part), *describe_labels(context.labelling, counts))
+    groups = None
+    if attribute is not None:
+        counts = _counts_by_attribute(context, part, attribute)
+        groups = counts.select(pl.col("group").unique().sort(nulls_last=True))
+    tweets, stance = pl.col("tweets"), pl.col("stance")
+    daily = counts.select(
+        "day",
+        *(["group"] if attribute else []),
+        tweets,
+        labelled=tweets * stance.is_not_null(),
+        **{name: tweets * stance.eq_missing(name) for name in STANCES},
+    )
+    shares = {f"{name}_share": ratio(name, "labelled") for name in STANCES}
+    table = roll_up(context, part, by, daily, groups).with_columns(**shares)
+    return Result(finish(table, list(shares), window, "group" if attribute else None), notes)
+
+
+def label_notes(context: Context, part: Slice) -> tuple[str, ...]:
+    """Where the slice's stances come from, to stand beside any result that rests on them."""
+    return describe_labels(context.labelling, _counts(context, part))
+
+
+def describe_labels(labelling: Labelling, counts: pl.DataFrame) -> tuple[str, ...]:
+    """Word a table of `tweets` by `lang` and `source`."""
+
+    def total(rows: pl.Expr) -> int:
+        return int(counts.filter(rows)["tweets"].sum())
+
+    source, notes = pl.col("source"), []
+    for lang, accuracy in labelling.accuracy.items():
+        if guessed := total((source == "model") & (pl.col("lang") == lang)):
+            notes.append(
+                f"The stance of {guessed:,} tweets ({lang}) is a guess by the model "
+                f"{labelling.model}, counted without correction for its errors. {accuracy}"
+            )
+    if own := total(source == "user"):
+        notes.append(f"{own:,} tweets carry your own stance labels.")
+    if unlabelled := total(source.is_null()):
+        notes.append(f"{unlabelled:,} tweets have no stance: the model lacks their language.")
+    return tuple(notes)
+
+
+def _counts(context: Context, part: Slice) -> pl.DataFrame:
+    return context.read("stance", part, _COUNTS | {"lang": pl.String, "source": pl.String})
+
+
+def _counts_by_attribute(context: Context, part: Slice, attribute: str) -> pl.DataFrame:
+    context.require_authors()
+    columns = {
+        name.removeprefix(ATTRIBUTE_PREFIX): name
+        for name in context.users.collect_schema()
+        if name.startswith(ATTRIBUTE_PREFIX) or name in ("verified", "private", "location")
+    }
+    name = attribute_name(attribute)
+    require_choice("user attribute", name, sorted(columns))
+    values = context.users.select(user_id="id", group=pl.col(columns[name]).cast(pl.String))
+    counts = context.read("stance_by_author", part, _COUNTS | {"user_id": pl.String})
+    counts = counts.join(values.collect(), "user_id")
+    if counts.height and counts["group"].null_count() == counts.height:
+        raise NoDataError(f"No author has a value for {name}. Load a table of users that has it.")
+    return counts
+
+
+def attribute_name(column: str) -> str:
+    """The name under which a column of a user table is kept.
+
+    >>> attribute_name("Member of Congress")
+    'member_of_congress'
+    """
+    words = "".join(c if c.isalnum() else " " for c in column.lower()).split()
+    return "_".join(words) or "unnamed"

@@ -56,8 +56,12 @@ class Months:
         }
         if self.split_at is None:
             return {"xaxis": axis}
-        at, line = self.split_at, {"color": INK, "width": 1.5, "dash": "dot"}
-        mark = {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+        at = self.split_at
+        # The white line underneath keeps the mark visible on dark bars.
+        marks = [
+            {"type": "line", "x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+            for line in ({"color": "white", "width": 2}, {"color": INK, "width": 2, "dash": "dot"})
+        ]
         label = {
             "text": f"split {plain(self.split_label)}",
             "x": at,
@@ -67,7 +71,7 @@ class Months:
             "showarrow": False,
             "font": {"color": INK, "size": 12},
         }
-        return {"xaxis": axis, "shapes": [mark], "annotations": [label]}
+        return {"xaxis": axis, "shapes": marks, "annotations": [label]}
 
 
 def _busy(tweets: list[int], split_at: float | None) -> tuple[int, int]:

@@ -71,7 +71,9 @@ def _places(users: int, lines: pl.DataFrame) -> NDArray[np.int64]:
     places[~tied] = np.column_stack([np.cos(angles), np.sin(angles)])
     if tied.any():
         spread = _force_layout(graph.induced_subgraph(np.flatnonzero(tied).tolist()))
-        spread -= spread.mean(axis=0)
+        # Lay the long axis flat, and make a long thin shape rounder, to fill the frame.
+        axes, lengths, _ = np.linalg.svd(spread - spread.mean(axis=0), full_matrices=False)
+        spread = axes * np.sqrt(lengths)
         distance = np.linalg.norm(spread, axis=1, keepdims=True) + 1e-9
         # A few stragglers would otherwise squeeze everyone else into the middle.
         pulled_in = np.tanh(distance / np.quantile(distance, 0.9))

@@ -1,15 +1,12 @@
-"""Gathering a study's findings, and writing its report unless that is up to date."""
+"""Writing a study's report, unless it is up to date."""
 
 from datetime import date
-from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 
-from vaxgraph.core.errors import NoDataError
 from vaxgraph.core.progress import progress
 from vaxgraph.core.result import Result
-from vaxgraph.core.slice import Slice
 from vaxgraph.pipeline.corpus import write_cached
 from vaxgraph.pipeline.engines import engine_name
 from vaxgraph.pipeline.files import file_digest, fingerprint, remove, replacing, write_text
@@ -18,12 +15,6 @@ from vaxgraph.pipeline.records import scan
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.pipeline.status import status
 from vaxgraph.pipeline.versions import code_version
-from vaxgraph.queries.classes import class_table
-from vaxgraph.queries.compare import compare, require_inside
-from vaxgraph.queries.context import Context
-from vaxgraph.queries.influencers import influencers
-from vaxgraph.queries.stance import stance_series
-from vaxgraph.report import Findings, render
 
 _LEADERS = 5
 
@@ -43,51 +34,19 @@ def publish(folder: StudyFolder, split: str | date | None, threshold: int | None
             saved = folder.cache / "report" / fingerprint(code_version("report"), made_of)
             if result := _saved_result(saved, folder.report_file):
                 return result.noting(*state.plan.notes, f"{folder.report_file} is up to date.")
+            # Imported here, so that a run with nothing new does not wait for igraph.
+            from vaxgraph.report.gather import gather_findings
+            from vaxgraph.report.page import render
+
             with progress("Analysing"):
                 summary = status(pipeline, state).noting(*state.plan.notes)
-                findings = _findings(context, summary, split, threshold)
+                findings = gather_findings(context, summary, split, threshold)
         with progress("Writing the report"):
             write_text(folder.report_file, render(findings))
         result = findings.comparison or Result(summary.table, findings.stance.notes)
         result = result.noting(*findings.missing, *_leaders(findings.influencers))
         _save_result(saved, folder.report_file, result)
     return result.noting(*state.plan.notes, f"Wrote {folder.report_file}")
-
-
-def _findings(
-    context: Context, summary: Result, split: str | date | None, threshold: int | None
-) -> Findings:
-    settings, whole = context.settings, Slice()
-    day = None if split is None else settings.dates.parse_day(split)
-    if day:
-        require_inside(day, context.days["day"][0], context.days["day"][-1])
-    classes = ranked = comparison = None
-    missing = [] if day else ["No date was given with --split, so no periods are compared."]
-    try:
-        classes, ranked = class_table(context, whole), influencers(context, whole)
-        comparison = compare(context, whole, day, threshold) if day else None
-    except NoDataError as error:
-        missing = [str(error)]
-    return Findings(
-        status=summary,
-        stance=stance_series(context, whole),
-        classes=classes,
-        influencers=ranked,
-        comparison=comparison.result if comparison else None,
-        networks=comparison.networks if comparison else None,
-        split=None if split is None else str(split),
-        split_day=day,
-        missing=tuple(missing),
-        settings={
-            "vaxgraph": version("vaxgraph"),
-            "Stance model": context.labelling.model,
-            "Time zone": settings.timezone,
-            "Calendar": settings.calendar,
-            "Class majority": f"more than {settings.class_majority}%",
-            "Ties": ", ".join(whole.ties),
-            **({"Threshold": f"{comparison.threshold:,} interactions"} if comparison else {}),
-        },
-    )
 
 
 def _leaders(ranked: Result | None) -> list[str]:

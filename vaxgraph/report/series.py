@@ -17,7 +17,7 @@ def stance_chart(table: pl.DataFrame, months: Months) -> Figure:
     """Return the share of each stance as lines, above bars of the number of tweets."""
     table = table.sort("start")
     enough = pl.col("labelled") >= FEW
-    traces = []
+    traces: list[dict[str, Any]] = []
     for stance in STANCES:
         share, colour = pl.col(f"{stance}_share"), COLOURS[stance]
         points = table.select(
@@ -63,12 +63,13 @@ def stance_chart(table: pl.DataFrame, months: Months) -> Figure:
 
 
 def class_chart(table: pl.DataFrame, months: Months) -> Figure:
-    """Return each month's authors as stacked shares, pale where they are few."""
+    """Return each month's authors as stacked shares, thin where they are few."""
     table = table.sort("month")
-    opacity = [1 if (users or 0) >= FEW else 0.4 for users in table["users"]]
+    widths = [0.8 if (users or 0) >= FEW else 0.3 for users in table["users"]]
     bars = [
         {
-            **_bars(name, table["month"], table[f"{name}_share"], opacity=opacity),
+            **_bars(name, table["month"], table[f"{name}_share"]),
+            "width": widths,
             "customdata": table.select(name, "users").rows(),
             "hovertemplate": "%{y:.1%} (%{customdata[0]:,} of %{customdata[1]:,})",
         }
@@ -87,13 +88,13 @@ def influencer_chart(table: pl.DataFrame, months: Months) -> Figure:
     return _figure(bars, months, yaxis=_axis("Influencers", nticks=5))
 
 
-def _bars(name: str, months: pl.Series, heights: pl.Series, **marker: Any) -> dict[str, Any]:
+def _bars(name: str, months: pl.Series, heights: pl.Series) -> dict[str, Any]:
     return {
         "type": "bar",
         "name": name,
         "x": months.to_list(),
         "y": heights.to_list(),
-        "marker": {"color": COLOURS[name], **marker},
+        "marker": {"color": COLOURS[name]},
     }
 
 
@@ -112,11 +113,11 @@ def _figure(traces: list[dict[str, Any]], months: Months, **settings: Any) -> Fi
     return {
         "data": traces,
         "layout": layout(
-            margin={"l": 58, "r": 20, "t": 24, "b": 32},
+            margin={"l": 66, "r": 20, "t": 24, "b": 32},
             showlegend=False,
             hovermode="x unified",
             barmode="stack",
-            bargap=0.18,
+            bargap=0.2,
             **months.layout(),
             **settings,
         ),

@@ -4,6 +4,16 @@ const figures = JSON.parse(document.getElementById("figures").textContent);
 const charts = [...document.querySelectorAll(".chart")];
 const monthCharts = charts.filter((chart) => figureOf(chart).layout.xaxis.categoryarray);
 const PIXELS_PER_TICK = 90;
+const FULL_NETWORK_WIDTH = 500;
+const CHOSEN_MONTH = {
+  type: "rect",
+  yref: "paper",
+  y0: -0.03,
+  y1: 1,
+  layer: "below",
+  fillcolor: "#ffd975",
+  line: { color: "#ffd975", width: 3 },
+};
 
 function figureOf(chart) {
   return figures[chart.dataset.figure];
@@ -12,6 +22,10 @@ function figureOf(chart) {
 function draw(chart) {
   const { data, layout } = structuredClone(figureOf(chart));
   layout.xaxis.nticks = Math.floor(chart.clientWidth / PIXELS_PER_TICK);
+  if (!monthCharts.includes(chart)) {
+    const { marker } = data.at(-1);
+    marker.size = marker.size.map((size) => (size * chart.clientWidth) / FULL_NETWORK_WIDTH);
+  }
   // On a touch screen a drag must scroll the page.
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   return Plotly.newPlot(chart, data, layout, {
@@ -49,7 +63,10 @@ function connectMonthChooser() {
     earlier.disabled = index === 0;
     later.disabled = index === select.length - 1;
     document.querySelectorAll("#ranking tbody").forEach((body, i) => (body.hidden = i !== index));
-    Plotly.restyle(chart, { selectedpoints: [[index]], "unselected.marker.opacity": 0.5 });
+    const { xaxis, shapes = [] } = figureOf(chart).layout;
+    const at = xaxis.categoryarray.indexOf(select.value);
+    const band = { ...CHOSEN_MONTH, x0: at - 0.5, x1: at + 0.5 };
+    Plotly.relayout(chart, { shapes: [...shapes, band] });
   }
   select.addEventListener("change", () => choose(select.selectedIndex));
   earlier.addEventListener("click", () => choose(select.selectedIndex - 1));

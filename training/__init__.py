@@ -1,0 +1,1 @@
+"""Remakes the models that ship with vaxgraph."""

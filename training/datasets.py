@@ -1,0 +1,142 @@
+"""The labelled texts that the stance model is trained and measured on.
+
+Each reader of labelled texts returns the columns `text`, `stance` and `source`.
+"""
+
+import gzip
+from pathlib import Path
+
+import polars as pl
+
+from vaxgraph.nlp.keywords import DEFAULT_KEYWORDS, load_keywords
+from vaxgraph.nlp.language import detect_languages
+from vaxgraph.nlp.text import fold
+
+UNLABELLED = "unlabelled"
+
+_OWN = Path(__file__).with_name("data")
+_PODDAR_NAMES = {"AntiVax": "anti", "Neutral": "neutral", "ProVax": "pro"}
+_ZINDI_NAMES = {"-1.0": "anti", "0.0": "neutral", "1.0": "pro"}
+
+
+def cotfas(data: Path) -> pl.DataFrame:
+    rows = _read(data / "labelled/stance-en/cotfas_data.csv")
+    return _labelled(rows, "tweet", pl.col("label").replace_strict(_PODDAR_NAMES), "cotfas")
+
+
+def poddar(data: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the earlier half, for choices and calibration, and the later half, for the test."""
+    rows = _read(data / "labelled/stance-en/our_labelled_data.csv").drop_nulls("majority_label")
+    by_time = rows.sort(pl.col("id").cast(pl.Int64))
+    stance = pl.col("majority_label").replace_strict(_PODDAR_NAMES)
+    return _split(_labelled(by_time, "tweet", stance, "poddar"), len(rows) // 2)
+
+
+def crowdbreaks(data: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return a part for training, and 1,000 tweets for the test."""
+    rows = (
+        _read(data / "labelled/zindi-crowdbreaks/Train.csv")
+        # Every three-way tie between raters was published as anti.
+        .filter(pl.col("label").is_in(list(_ZINDI_NAMES)), pl.col("agreement").cast(float) > 0.5)
+        .with_columns(
+            pl.col("safe_text").str.replace_many({"<user>": "@user", "<url>": "https://t.co/x"})
+        )
+        # The ids are random strings.
+        .sort("tweet_id")
+    )
+    tweets = _labelled(rows, "safe_text", pl.col("label").replace_strict(_ZINDI_NAMES), "zindi")
+    return _split(tweets, len(tweets) - 1000)
+
+
+def caves(data: Path) -> pl.DataFrame:
+    """Return the training split, all of it anti, with its tokenised contractions put back."""
+    rows = _read(data / "labelled/caves/train.csv").with_columns(
+        pl.col("text").str.replace_all(r" ?’ ?| '", "'").str.replace_all(" n't", "n't")
+    )
+    return _labelled(rows, "text", pl.lit("anti"), "caves")
+
+
+def english_model_labelled(data: Path) -> pl.DataFrame:
+    """Return the model-labelled English tweets, oldest first."""
+    rows = _read(data / "labelled/stance-en-model/labels.csv").join(vaccine_monthly(data), on="id")
+    rows = rows.filter(detect_languages(rows["text"]) == "en").sort(pl.col("id").cast(pl.Int64))
+    return _labelled(rows, "text", pl.col("stance"), "model")
+
+
+def persian_invented(data: Path) -> pl.DataFrame:
+    rows = _read_tabs(data / "labelled/stance-fa-model/tweets.tsv")
+    return _labelled(rows, "text", pl.col("stance"), "invented")
+
+
+def persian_oblique() -> pl.DataFrame:
+    return _labelled(_read_tabs(_OWN / "persian_oblique.tsv"), "text", pl.col("stance"), "oblique")
+
+
+def persian_background(data: Path, count: int) -> pl.DataFrame:
+    """Return real Persian tweets on other subjects. They have no label."""
+    texts = persian_stream(data)["text"]
+    unrelated = texts.filter(load_keywords(DEFAULT_KEYWORDS).match(fold(texts)).list.len() == 0)
+    rows = unrelated.sample(count, seed=0).to_frame()
+    return _labelled(rows, "text", pl.lit(UNLABELLED), "background")
+
+
+def persian_check(data: Path) -> pl.DataFrame:
+    """Return the few real Persian texts on vaccines, model-labelled. Never train on them."""
+    emotions = pl.read_excel(data / "labelled/shortpersianemo/train_fa.xlsx", has_header=False)
+    remote_work = _read(data / "corpora/fa-remote-work/sampled_sentiment_1402.csv.gz")
+    corpora = {
+        # Its rows have no ids, so the row number stands in.
+        "shortpersianemo": emotions.select(
+            id=(pl.int_range(pl.len()) + 1).cast(pl.String), text=pl.first()
+        ),
+        "fa-remote-work": remote_work.select(id="_id", text="tweet"),
+        "fa-stream-2018": persian_stream(data),
+        "en-vaccine-monthly": vaccine_monthly(data),
+    }
+    texts = pl.concat(rows.with_columns(corpus=pl.lit(name)) for name, rows in corpora.items())
+    rows = _read_tabs(_OWN / "persian_check.tsv").join(
+        texts, on=["corpus", "id"], maintain_order="left"
+    )
+    return _labelled(rows, "text", pl.col("stance"), "check")
+
+
+def vaccine_monthly(data: Path) -> pl.DataFrame:
+    months = sorted((data / "corpora/en-vaccine-monthly").glob("*.csv.gz"))
+    return pl.concat(_read(month).select("id", "text") for month in months)
+
+
+def persian_stream(data: Path) -> pl.DataFrame:
+    days = sorted((data / "corpora/fa-stream-2018").glob("*.txt.gz"))
+    lines = pl.Series(
+        [line for day in days for line in gzip.decompress(day.read_bytes()).splitlines()]
+    )
+    fields = lines.cast(pl.String).str.splitn("\t", 2).struct.rename_fields(["id", "text"])
+    return fields.struct.unnest().drop_nulls()
+
+
+def without(tweets: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFrame:
+    """Drop the tweets whose text, once folded, is among the held-out ones."""
+    return tweets.filter(~fold(tweets["text"]).is_in(fold(held_out["text"]).implode()))
+
+
+def _read(path: Path) -> pl.DataFrame:
+    return pl.read_csv(path, infer_schema=False)
+
+
+def _read_tabs(path: Path) -> pl.DataFrame:
+    return pl.read_csv(path, infer_schema=False, separator="\t", quote_char=None)
+
+
+def _split(tweets: pl.DataFrame, at: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    return tweets[:at], tweets[at:]
+
+
+def _labelled(rows: pl.DataFrame, text: str, stance: pl.Expr, source: str) -> pl.DataFrame:
+    """Keep one copy of each text, and none of a text whose copies disagree."""
+    tweets = rows.select(text=text, stance=stance, source=pl.lit(source))
+    return (
+        tweets.with_columns(folded=fold(tweets["text"]))
+        .filter(pl.col("stance").n_unique().over("folded") == 1, pl.col("folded") != "")
+        .unique("folded", keep="first", maintain_order=True)
+        .drop("folded")
+    )

@@ -1,0 +1,131 @@
+"""Trains the shipped stance model, measures it on held-out tweets and writes its card."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import confusion_matrix, f1_score
+
+from training import datasets
+from training.fit import fit, one_hot, recalibrate, temper
+from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.nlp.stance import DEFAULT_MODEL
+from vaxgraph.nlp.stance.ngram import CARD, NgramModel, Weights
+
+NAME = "vaxgraph-ngram"
+# CAVES is all anti, and at more weight it pulls every opinionated tweet that way.
+ENGLISH_WEIGHTS = {"model": 1.0, "cotfas": 1.0, "zindi": 0.5, "caves": 0.1}
+# Real tweets on other subjects teach that everyday words show no stance. Called plainly neutral,
+# they would teach that whatever sounds real is neutral.
+BACKGROUND_TWEETS = 4000
+BACKGROUND_TARGET = 0.3 * np.array([0.25, 0.5, 0.25])
+
+ACCURACY = {
+    "en": (
+        "English stance is a model's estimate: macro-F1 {macro_f1:.2f} (95% interval {low:.2f} to"
+        " {high:.2f}), with {accuracy:.0%} of labels right, on {tweets} human-labelled tweets of"
+        " late 2020 that it was not trained on."
+    ),
+    "fa": (
+        "Persian stance is a rough guess by a model trained on invented tweets: macro-F1"
+        " {macro_f1:.2f} (95% interval {low:.2f} to {high:.2f}; chance is 0.33) on only {tweets}"
+        " real, model-labelled texts, so label your own sample before you publish."
+    ),
+}
+
+
+def build(data: Path) -> None:
+    """Write the weights and the card."""
+    calibration, later = datasets.poddar(data)
+    crowdbreaks, before_covid = datasets.crowdbreaks(data)
+    check = datasets.persian_check(data)
+    english = pl.concat(
+        [
+            datasets.english_model_labelled(data),
+            datasets.cotfas(data),
+            crowdbreaks,
+            datasets.caves(data),
+        ]
+    )
+    english = datasets.without(english, pl.concat([calibration, later, before_covid]))
+    persian = pl.concat(
+        [
+            datasets.persian_invented(data),
+            datasets.persian_oblique(),
+            datasets.persian_background(data, BACKGROUND_TWEETS),
+        ]
+    )
+    persian = datasets.without(persian, check)
+
+    DEFAULT_MODEL.mkdir(exist_ok=True)
+    recalibrate(_fit_english(english), calibration).save(DEFAULT_MODEL / "en.npz")
+    temper(_fit_persian(persian), check).save(DEFAULT_MODEL / "fa.npz")
+    # The first test of each language gives the figure that is printed beside results.
+    tests = {
+        "en": {"poddar-later-half": later, "crowdbreaks-held-out": before_covid},
+        "fa": {"real-texts": check},
+    }
+    _write_card({"en": english, "fa": persian}, tests)
+
+
+def _fit_english(tweets: pl.DataFrame) -> Weights:
+    weights = tweets["source"].replace_strict(ENGLISH_WEIGHTS).to_numpy()[:, None]
+    # With intercepts of its own, a source of one stance would teach nothing.
+    labellers = tweets["source"].replace("caves", "model")
+    return fit(tweets["text"], one_hot(tweets["stance"]) * weights, labellers, contrast=1.0)
+
+
+def _fit_persian(tweets: pl.DataFrame) -> Weights:
+    targets = one_hot(tweets["stance"])
+    targets[(tweets["stance"] == datasets.UNLABELLED).to_numpy()] = BACKGROUND_TARGET
+    return fit(tweets["text"], targets, pl.repeat("model", len(tweets), eager=True), contrast=0.5)
+
+
+def _write_card(
+    trained_on: dict[str, pl.DataFrame], tests: dict[str, dict[str, pl.DataFrame]]
+) -> None:
+    digest = hashlib.sha256(b"".join((DEFAULT_MODEL / f"{x}.npz").read_bytes() for x in tests))
+    languages = {
+        lang: {"accuracy": "", "trained_on": dict(sorted(tweets["source"].value_counts().rows()))}
+        for lang, tweets in trained_on.items()
+    }
+    card = {"name": NAME, "fingerprint": digest.hexdigest()[:16], "languages": languages}
+    # Written twice, so that the figures come from the stored model as users load it.
+    (DEFAULT_MODEL / CARD).write_text(json.dumps(card))
+    model = NgramModel(DEFAULT_MODEL)
+    for lang, sets in tests.items():
+        figures = {name: measure(model, tweets, lang) for name, tweets in sets.items()}
+        sentence = ACCURACY[lang].format(**next(iter(figures.values())))
+        languages[lang] |= {"accuracy": sentence, "tests": figures}
+        print(sentence)
+    (DEFAULT_MODEL / CARD).write_text(json.dumps(card, indent=2) + "\n")
+
+
+def measure(model: NgramModel, tweets: pl.DataFrame, lang: str) -> dict:
+    """Score a model on labelled tweets. The interval is from 1,000 bootstrap samples."""
+    found = model.predict(tweets["text"], pl.repeat(lang, len(tweets), eager=True))
+    true, given = one_hot(tweets["stance"]).argmax(axis=1), one_hot(found["stance"]).argmax(axis=1)
+    samples = np.random.default_rng(0).integers(len(true), size=(1000, len(true)))
+    low, high = np.quantile(
+        [f1_score(true[rows], given[rows], average="macro") for rows in samples], [0.025, 0.975]
+    )
+    figures = {
+        "macro_f1": f1_score(true, given, average="macro"),
+        "low": low,
+        "high": high,
+        "accuracy": (true == given).mean(),
+        "mean_probability_of_label": found.drop("stance")
+        .to_numpy()[range(len(true)), given]
+        .mean(),
+    }
+    confusion = confusion_matrix(true, given).tolist()
+    return {
+        "tweets": len(tweets),
+        **{name: round(float(value), 3) for name, value in figures.items()},
+        "true_by_given": {
+            name: dict(zip(STANCES, row, strict=True))
+            for name, row in zip(STANCES, confusion, strict=True)
+        },
+    }

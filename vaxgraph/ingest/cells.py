@@ -1,49 +1,48 @@
 """Read the lists that tables keep in one cell: JSON, Python literals or joined words."""
 
+import re
+
 import polars as pl
 
 from vaxgraph.ingest.values import MISSING
 
-_BEFORE_VALUE = r"""['"]?(?:: ?|=)u?['"]?"""
+_NOTHING = [*MISSING, "False"]
 _WORD = r"""[^\s,;|'"\[\]{}()]+"""
 _LINK = r"""https?://[^\s'"|]*[^\s'"|,;\]}]"""
 
 
-def _filled(cells: pl.Series) -> pl.Series:
-    return cells.set(cells.is_in([*MISSING, "[]", "{}", "False"]), None)
-
-
-def _holds_objects(cells: pl.Series) -> pl.Series:
-    return cells.str.contains(r"^\[?(?:\{|[A-Za-z]+\()").fill_null(False)
-
-
-def _members(cells: pl.Series, keys: str, value: str) -> pl.Series:
+def _members(cells: pl.Expr, keys: str, value: str) -> pl.Expr:
     """List the values that the objects in each cell have under one of some keys."""
-    found = cells.str.extract_all(rf"""['"( ](?:{keys}){_BEFORE_VALUE}{value}""")
-    return found.list.eval(pl.element().str.replace(rf"^.(?:{keys}){_BEFORE_VALUE}", ""))
+    # Spelling out every start lets the matcher skip ahead to them.
+    forms = ("'{}':", '"{}":', "({}=", " {}=")
+    starts = "|".join(re.escape(form.format(key)) for key in keys.split() for form in forms)
+    found = cells.str.extract_all(rf"""(?:{starts}) ?['"]?{value}""")
+    rest = pl.element().str.strip_chars_start(f"'\"({keys} ").str.slice(1)
+    return found.list.eval(rest.str.strip_chars_start("'\" "))
 
 
-def _listed(cells: pl.Series, keys: str, member: str, word: str) -> pl.Series:
-    cells = _filled(cells)
-    objects = _holds_objects(cells)
-    words = cells.set(objects, None).str.extract_all(word)
-    return _members(cells, keys, member).zip_with(objects, words) if objects.any() else words
+def _listed(cells: pl.Expr, keys: str, member: str, word: str) -> pl.Expr:
+    plain = ~cells.str.contains(r"^\[?(?:[{\]]|[A-Za-z]+\()") & ~cells.is_in(_NOTHING)
+    return pl.when(plain).then(cells).str.extract_all(word).fill_null(_members(cells, keys, member))
 
 
-def people(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Return the handles and the ids in each cell."""
-    handles = _listed(cells, "screen_name|username", "[A-Za-z0-9_]+", _WORD)
-    return handles, _members(cells, "id|user_id", "[0-9]+")
+def handles(cells: pl.Expr) -> pl.Expr:
+    return _listed(cells, "screen_name username", "[A-Za-z0-9_]+", _WORD)
 
 
-def words(cells: pl.Series) -> pl.Series:
-    return _filled(cells).str.extract_all(_WORD)
+def user_ids(cells: pl.Expr) -> pl.Expr:
+    return _members(cells, "id user_id", "[0-9]+")
 
 
-def hashtags(cells: pl.Series) -> pl.Series:
+def words(cells: pl.Expr) -> pl.Expr:
+    return pl.when(~cells.is_in(_NOTHING)).then(cells).str.extract_all(_WORD)
+
+
+def hashtags(cells: pl.Series) -> pl.Expr:
     # Python and JSON may spell letters, and the Persian half-space, as escapes.
-    escaped = cells.filter(cells.str.contains("\\u", literal=True)).unique()
+    escaped = cells.filter(cells.str.contains("\\u", literal=True))
     if len(escaped):
+        escaped = escaped.unique()
         plain = [
             cell.encode("raw_unicode_escape")
             .decode("raw_unicode_escape", "replace")
@@ -53,9 +52,9 @@ def hashtags(cells: pl.Series) -> pl.Series:
         ]
         cells = cells.replace(escaped, plain)
     tag = r"""[^\s,;|'"\[\]{}()#]+"""
-    return _listed(cells, "tag|text", tag, tag)
+    return _listed(pl.lit(cells), "tag text", tag, tag)
 
 
-def links(cells: pl.Series) -> pl.Series:
+def links(cells: pl.Expr) -> pl.Expr:
     cells = cells.str.replace_many(["\\/", ",http", ";http"], ["/", " http", " http"])
     return _listed(cells, "expanded_url", _LINK, _LINK)

@@ -5,7 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from vaxgraph.ingest.values import blank_to_null
+from vaxgraph.ingest.values import blank_to_null, positions
 
 NAIVE = pl.Datetime("us")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -92,9 +92,7 @@ class Spelled:
             zone="zone",
             day_only="day_only",
         )
-        places = pl.repeat(None, self._usual.height, dtype=pl.UInt32, eager=True)
-        places.scatter(self._rest, pl.int_range(rest.height, dtype=pl.UInt32, eager=True))
-        rest = rest.select(pl.all().gather(places))
+        rest = rest.select(pl.all().gather(positions(self._rest, self._usual.height)))
         usual = self._usual["wall"].is_not_null()
         return pl.DataFrame([column.zip_with(usual, rest[column.name]) for column in self._usual])
 

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
@@ -19,6 +21,9 @@ from vaxgraph.ingest.source import Source
 NOT_UTF8 = "the text is not UTF-8"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*+\n)++")
+_SLICE = 1 << 17
+_QUOTE, _NEWLINE = b'"\n'
+# A quote that stays open over so many lines is a stray one.
 _OPEN_QUOTE_LINES = 1_000
 
 
@@ -45,97 +50,136 @@ def read_delimited(source: Source, chunks: Iterator[bytes], options: ReadOptions
     pending, line = first[start:], dialect.skip + 1
     for following in chain(chunks, [None]):
         final = following is None
-        end = len(pending) if final else _last_row_end(pending)
-        block = pending[:end]
-        rows = None if final and source.cut else _read_clean(block, dialect, line)
-        if rows is None:
-            end = len(pending) if final else pending.rfind(b"\n") + 1
-            scan = _Scan(dialect, line)
-            end = scan.run(pending[:end], final, final and source.cut)
-            rows = scan.rows()
-        yield rows
-        line += pending.count(b"\n", 0, end)
+        cut = final and source.cut
+        if final and not cut and not pending.endswith(b"\n"):
+            pending += b"\n"
+        rows, end, lines = _read_clean(pending, dialect, line, final) or _Scan(dialect, line).run(
+            pending, final, cut
+        )
+        line += lines
         limits.check_record(len(pending) - end, line)
+        yield rows
         pending = pending[end:] + (following or b"")
 
 
-def _last_row_end(data: bytes) -> int:
-    """Find the last line end outside quotes, supposing that all quotes are paired."""
-    end = data.rfind(b"\n") + 1
-    quotes = data.count(b'"', 0, end)
-    for _ in range(_OPEN_QUOTE_LINES):
-        if quotes % 2 == 0:
-            break
-        earlier = data.rfind(b"\n", 0, end - 1) + 1
-        quotes -= data.count(b'"', earlier, end)
-        end = earlier
-    return end
+def _parse(text: bytes, dialect: Dialect) -> pl.DataFrame:
+    schema = dict.fromkeys(dialect.names, pl.String)
+    if not text:
+        return pl.DataFrame(schema=schema)
+    # Polars takes some first bytes for a mark of compression. An empty line before them stops that.
+    guard = not text[:2].isdigit()
+    frame = pl.read_csv(
+        b"\n" + text if guard else text,
+        has_header=False,
+        skip_lines=int(guard),
+        separator=dialect.separator,
+        schema=schema,
+    )
+    # A pair of quotes with nothing in it is as empty as no text at all.
+    return pl.DataFrame([c.set(c == "", None) if (c == "").any() else c for c in frame])
 
 
-def _read_clean(block: bytes, dialect: Dialect, line: int) -> Rows | None:
-    if not block or dialect.padded or dialect.wrapped or not dialect.quoted:
+def _find_marks(codes: NDArray[np.uint8], separator: int) -> NDArray[np.intp]:
+    """Find the separators, quotes and line ends, in slices that fit the processor's cache."""
+    found = [np.empty(0, np.intp)]
+    for start in range(0, len(codes), _SLICE):
+        part = codes[start : start + _SLICE]
+        marked = (part == separator) | (part == _QUOTE) | (part == _NEWLINE)
+        found.append(np.flatnonzero(marked) + start)
+    return np.concatenate(found)
+
+
+def _read_clean(
+    data: bytes, dialect: Dialect, line: int, final: bool
+) -> tuple[Rows, int, int] | None:
+    """Read the whole rows of a chunk if all are well formed. Also give their bytes and lines."""
+    if not dialect.standard or dialect.wrapped:
         return None
-    if len(dialect.names) == 1:
+    codes, separator = np.frombuffer(data, np.uint8), ord(dialect.separator)
+    places = _find_marks(codes, separator)
+    marks = codes[places]
+    is_quote = marks == _QUOTE
+    outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
+    last_cells = np.flatnonzero(marks[outside] == _NEWLINE)
+    if not len(last_cells) or (np.diff(last_cells, prepend=-1) != len(dialect.names)).any():
         return None
-    if not block.endswith(b"\n"):
-        block += b"\n"
+    ends = places[outside & (marks == _NEWLINE)] + 1
+    end = int(ends[-1])
+    quotes = places[is_quote & (places < end)]
+    before, after = codes[:end][quotes[::2] - 1], quotes[1::2] + 1
+    after += (codes[after] == ord("\r")) & (codes[np.minimum(after + 1, end - 1)] == _NEWLINE)
+    neighbours = np.concatenate([before, codes[after]])
+    line_ends = places[marks == _NEWLINE]
+    lines = int(np.searchsorted(line_ends, end))
+    left_open = end < len(data) if final else len(line_ends) - lines >= _OPEN_QUOTE_LINES
+    if left_open or not np.isin(neighbours, (separator, _QUOTE, _NEWLINE)).all():
+        return None
+    limits.check_record(int(ends[0]), line)
     try:
-        if not pl.Series([block]).cast(pl.String).str.contains(dialect.clean_rows).item():
-            return None
-        frame = pl.read_csv(
-            block,
-            has_header=False,
-            separator=dialect.separator,
-            schema=dict.fromkeys(dialect.names, pl.String),
-        )
-    except pl.exceptions.PolarsError:
+        frame = _parse(data[:end], dialect)
+    except pl.exceptions.ComputeError:
+        # The text is not UTF-8. The scan finds out where.
         return None
 
     def locate(rows: Sequence[int]) -> list[tuple[int, str]]:
-        found, at = [], line
-        for _, row in zip(range(max(rows) + 1), dialect.row.finditer(block.decode()), strict=False):
-            found.append((at, row[0].rstrip("\r\n")))
-            at += row[0].count("\n")
-        return [found[row] for row in rows]
+        spans = [(int(ends[row - 1]) if row else 0, int(ends[row])) for row in rows]
+        return [
+            (line + int(np.searchsorted(line_ends, a)), data[a:b].decode().rstrip("\r\n"))
+            for a, b in spans
+        ]
 
-    return Rows(frame, Origin(locate))
+    return Rows(frame, Origin(locate)), end, lines
 
 
 @dataclass
 class _Scan:
-    """The rows of a chunk that has something irregular in it."""
+    """Reads a chunk that has something irregular in it, by rewriting its rows as clean ones."""
 
     dialect: Dialect
     line: int
-    cells: list[list[str]] = field(default_factory=list)
-    places: list[tuple[int, str]] = field(default_factory=list)
+    clean: list[str] = field(default_factory=list)
+    # The line and the original text of each entry of `clean`, and whether it is a run of rows.
+    places: list[tuple[int, str, bool]] = field(default_factory=list)
     broken: list[tuple[int, str, str]] = field(default_factory=list)
 
-    def run(self, data: bytes, final: bool, cut: bool) -> int:
-        """Scan whole rows, and return how many bytes they took."""
-        text = data.decode(errors="surrogateescape")
+    def run(self, data: bytes, final: bool, cut: bool) -> tuple[Rows, int, int]:
+        """Read the whole rows of a chunk. Also give their bytes and lines."""
+        whole = data if final else data[: data.rfind(b"\n") + 1]
+        text = whole.decode(errors="surrogateescape")
         if self.dialect.wrapped:
             text = "\n".join(map(unwrap, text.split("\n")))
-        unended = bool(text) and not text.endswith("\n")
-        text += "\n" * unended
-        at, first_line = 0, self.line
+        cut = cut and not text.endswith("\n")
+        text += "\n" * cut
+        at, first_line, sound = 0, self.line, -1
         while at < len(text):
-            end = self._step(text, at, final, cut and unended)
+            if sound < at:
+                undecoded = _UNDECODED.search(text, at)
+                sound = undecoded.start() if undecoded else len(text) - cut
+            if self.dialect.standard and (run := self.dialect.clean_rows.match(text, at, sound)):
+                self.clean.append(run[0])
+                self.places.append((self.line, run[0], True))
+                end: int | None = run.end()
+            else:
+                end = self._step(text, at, final, cut)
             if end is None:
                 break
             self.line += text.count("\n", at, end)
             at = end
-        if final:
-            return len(data)
-        return len(data) - len(data.split(b"\n", self.line - first_line)[-1])
+        taken = len(whole)
+        for _ in range(text.count("\n", at)):
+            taken = whole.rfind(b"\n", 0, taken - 1) + 1
+        frame = _parse("".join(self.clean).encode(), self.dialect)
+        if self.dialect.recognised:
+            check_encoding(self.broken, frame.height)
+        return Rows(frame, Origin(self._locate, self.broken)), taken, self.line - first_line
 
-    def rows(self) -> Rows:
-        check_encoding(self.broken, len(self.cells))
-        schema = dict.fromkeys(self.dialect.names, pl.String)
-        columns = list(zip(*self.cells, strict=True)) or None
-        frame = pl.DataFrame(columns, schema, orient="col").select(pl.all().replace("", None))
-        places = self.places
-        return Rows(frame, Origin(lambda rows: [places[row] for row in rows], self.broken))
+    def _locate(self, rows: Sequence[int]) -> list[tuple[int, str]]:
+        found = []
+        for line, text, is_run in self.places:
+            for row in self.dialect.row.findall(text) if is_run else [text]:
+                found.append((line, row.rstrip("\r\n")))
+                line += row.count("\n")
+        return [found[row] for row in rows]
 
     def _step(self, text: str, at: int, final: bool, cut: bool) -> int | None:
         """Take the row at a position and return its end, or None if it needs the next chunk."""
@@ -155,8 +199,10 @@ class _Scan:
             reason = "the file ends in the middle of this row"
         elif cells is not None and self._fits(cells):
             if not _UNDECODED.search(text, at, end):
-                self.cells.append(cells[:width] + [""] * (width - len(cells)))
-                self.places.append((self.line, text[at:end].rstrip("\r\n")))
+                cells = cells[:width] + [""] * (width - len(cells))
+                quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells)
+                self.clean.append(self.dialect.separator.join(quoted) + "\n")
+                self.places.append((self.line, text[at:end], False))
                 return end
             reason = NOT_UTF8
         elif cells is not None and not any(map(str.strip, cells)):

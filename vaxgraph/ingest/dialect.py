@@ -16,6 +16,7 @@ NO_SEPARATOR = "\x1f"
 TITLE_LINES = 30
 QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _HEAD_BYTES = 1 << 18
+_NO_TABLE = "it is neither a table nor JSON. Give a file of posts or users."
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Dialect:
     skip: int
     # How many columns a row must have: all but the unnamed ones at the end.
     required: int
+    # Whether any of the names is known to us.
+    recognised: bool = True
     quoted: bool = True
     # A space follows each separator.
     padded: bool = False
@@ -33,11 +36,16 @@ class Dialect:
     wrapped: bool = False
 
     @cached_property
-    def clean_rows(self) -> str:
-        """A pattern, for Polars, of text in which every row is beyond doubt."""
-        between = f"\\x{ord(self.separator):02x}"
-        cell = f'(?:"(?:[^"]|"")*"|[^"\\n{between}]*)'
-        return f"\\A(?:{cell}(?:{between}{cell}){{{len(self.names) - 1}}}\\r?\\n)*\\z"
+    def clean_rows(self) -> re.Pattern[str]:
+        """A run of rows that are beyond doubt."""
+        between = re.escape(self.separator)
+        cell = f'(?:{QUOTED}|[^"\\n{between}]*+)'
+        return re.compile(f"(?:{cell}(?:{between}{cell}){{{len(self.names) - 1}}}\\r?\\n)++")
+
+    @property
+    def standard(self) -> bool:
+        """Whether Polars can read this dialect's clean rows as they stand."""
+        return self.quoted and not self.padded and len(self.names) > 1
 
     @cached_property
     def _cell(self) -> str:
@@ -85,8 +93,8 @@ def sniff(head: bytes, options: ReadOptions) -> Dialect:
     text = head[:_HEAD_BYTES].decode(errors="replace")
     lines = [line.removesuffix("\r") for line in text.split("\n", TITLE_LINES)[:TITLE_LINES]]
     filled = [number for number, line in enumerate(lines) if line.strip()]
-    if not filled or "\0" in lines[filled[0]]:
-        raise UnknownFormatError("it is not a table or JSON. Give a file of posts or users.")
+    if not filled or "\0" in lines[filled[0]] or text.count("\0", 0, 2000) > 20:
+        raise UnknownFormatError(_NO_TABLE)
     if re.match(r"\d{15,19}\t[^\t]+$", lines[filled[0]]):
         return Dialect("\t", ("id", "text"), skip=filled[0], required=2, quoted=False)
 
@@ -100,10 +108,15 @@ def sniff(head: bytes, options: ReadOptions) -> Dialect:
             # Further down, one known word is more likely a value than a header.
             if at > filled[0] and score < 2 and (best[0] > 0 or len(split) < 2):
                 continue
+            # Nor is a sentence that names some columns a header.
+            if at > filled[0] and any(cell.count(" ") > 6 for cell in split):
+                continue
             if (score, len(split)) > best and (score or best[1] < 2 or at == number):
                 best, number, separator, cells = (score, len(split)), at, mark, split
         if best[0] >= 3:
             break
+    if best[0] < 1 and len(cells) > limits.COLUMNS:
+        raise UnknownFormatError(_NO_TABLE)
     limits.check_columns(len(cells))
     header, rows = lines[number], [line for line in lines[number + 1 :] if line.strip()]
     wrapped = separator == "," and len(cells) > 1 and _is_wrapped(header, rows)
@@ -115,6 +128,7 @@ def sniff(head: bytes, options: ReadOptions) -> Dialect:
         tuple(distinct_names(cells)),
         skip=number + 1,
         required=max((n for n, cell in enumerate(cells, 1) if cell.strip()), default=1),
+        recognised=best[0] > 0,
         padded=len(cells) > 1 and header.count(separator + " ") >= len(cells) - 1,
         wrapped=wrapped,
     )

@@ -1,46 +1,61 @@
 """Draft records and rows, as a nested format where they are one and otherwise as a flat table."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import polars as pl
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
-from vaxgraph.ingest.formats.nested import find_nested
+from vaxgraph.ingest.finish import Finished, Finisher
+from vaxgraph.ingest.formats.nested import FORMATS, find_nested
+from vaxgraph.ingest.formats.twitter_v1 import ARCHIVE
 from vaxgraph.ingest.frames import spelled
 from vaxgraph.ingest.jsontext import Pieces, too_deep
 from vaxgraph.ingest.literals import as_records, object_columns
 from vaxgraph.ingest.model import Draft, Origin, ReadOptions, Rows
 from vaxgraph.ingest.records import ANY_RECORD, Block, Nested, Record, Records, as_text, decode
+from vaxgraph.ingest.source import Source
 from vaxgraph.ingest.tables import TableReader
+from vaxgraph.ingest.workers import shared_map
 
 _SAMPLE = 50
 
 
 def json_drafts(
-    blocks: Iterator[Pieces], options: ReadOptions, beside: Callable[[str], bytes]
-) -> Iterator[Draft]:
-    nested, table, columns = None, None, dict[str, None]()
+    blocks: Iterator[Pieces], source: Source, options: ReadOptions
+) -> Iterator[Draft | Finished]:
+    """Draft a JSON file. The blocks of a nested format stand alone, so they come finished."""
+    blocks = (pieces for pieces in blocks if pieces.texts)
+    for first in blocks:
+        if too_deep(first.texts[0]):
+            raise InputError(f"line {first.lines[0]}: {limits.TOO_DEEP}. Remove that record.")
+        if sample := _sample(first):
+            break
+        yield Draft("JSON", decode(first, ANY_RECORD)[1])
+    else:
+        return
+    blocks = chain([first], blocks)
+    if nested := _choose(sample, first.before, options):
+        account = source.beside("account.js") if nested is ARCHIVE else b""
+        work = partial(_finish_nested, FORMATS.index(nested), options, source.name, account)
+        yield from shared_map(work, blocks)
+        return
+    table, columns = TableReader(options), dict[str, None]()
     for pieces in blocks:
-        if not pieces.texts:
-            continue
-        if nested is None and table is None:
-            if too_deep(pieces.texts[0]):
-                raise InputError(f"line {pieces.lines[0]}: {limits.TOO_DEEP}. Remove that record.")
-            nested = _choose(_sample(pieces), pieces.before, options)
-        if nested:
-            records, origin = decode(pieces, nested.decoder(_stance_key(options)))
-            yield _draft(nested, Block(records, origin, pieces.before, beside), options)
-            continue
-        records, origin = decode(pieces, ANY_RECORD)
-        if len(records):
-            table = table or TableReader(options)
-            yield table.draft(flat_rows(records, origin, columns))
-        else:
-            yield Draft("JSON", origin)
+        yield table.draft(flat_rows(*decode(pieces, ANY_RECORD), columns))
+
+
+def _finish_nested(
+    number: int, options: ReadOptions, name: str, account: bytes, pieces: Pieces
+) -> Finished:
+    nested = FORMATS[number]
+    decoder = ANY_RECORD if "stance" in options.columns else nested.decoder
+    block = Block(*decode(pieces, decoder), pieces.before, account)
+    return Finisher(name, options).finish(_draft(nested, block, options))
 
 
 def table_drafts(blocks: Iterator[Rows], options: ReadOptions) -> Iterator[Draft]:
@@ -63,11 +78,12 @@ def table_drafts(blocks: Iterator[Rows], options: ReadOptions) -> Iterator[Draft
 
 def _sample(pieces: Pieces) -> list[Record]:
     sample, size = [], 0
-    for text in pieces.texts[:_SAMPLE]:
+    for text in pieces.texts:
         # The wrong encoding is reported with its line when the records are read.
         with suppress(InputError):
             sample += decode(Pieces([text], [0]), ANY_RECORD)[0].items
-        if (size := size + len(text)) > limits.MB:
+        size += len(text)
+        if len(sample) >= _SAMPLE or (sample and size > limits.MB):
             break
     return sample
 
@@ -79,13 +95,9 @@ def _choose(sample: Sequence[Record], before: bytes, options: ReadOptions) -> Ne
     return None if mapped and mapped <= plain else find_nested(sample, before)
 
 
-def _stance_key(options: ReadOptions) -> str:
-    return options.columns.get("stance", "stance")
-
-
 def _draft(nested: Nested, block: Block, options: ReadOptions) -> Draft:
     draft = nested.draft(block)
-    stances = as_text(block.records.under_key(_stance_key(options)))
+    stances = as_text(block.records.under_key(options.columns.get("stance", "stance")))
     if draft.posts is not None and stances.count() and draft.origin is block.origin:
         own = pl.col("row")
         if "referenced" in draft.posts.columns:
@@ -117,7 +129,9 @@ def _columns(records: Records, prefix: str, levels: int) -> Iterator[tuple[str, 
     for key in keys:
         values = records.under_key(key)
         # TWINT wrote one object in reply_to for some weeks, which is read like its later lists.
-        if levels and key != "reply_to" and set(map(type, values)) - {type(None)} == {dict}:
+        spread = levels and key != "reply_to" and type(next(filter(None, values), None)) is dict
+        if spread and set(map(type, values)) <= {dict, type(None)}:
             yield from _columns(Records(values), f"{prefix}{key}.", levels - 1)
         else:
-            yield prefix + key, as_text(values, empty_is_null=True)
+            column = as_text(values)
+            yield prefix + key, column.set(column == "", None)

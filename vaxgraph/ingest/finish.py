@@ -1,7 +1,8 @@
 """Turn drafts into batches: the one place where every format's values get their final form."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import polars as pl
@@ -9,39 +10,58 @@ import polars as pl
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.shapes import POSTS, PROFILES, REJECTED
 from vaxgraph.ingest import limits, values
-from vaxgraph.ingest.ids import IdCleaner, linked_handles, linked_ids, made_ids, snowflake_times
+from vaxgraph.ingest.ids import IdCleaner, linked_handle, linked_id, made_ids, snowflake_times
 from vaxgraph.ingest.model import Batch, Draft, ReadOptions
 from vaxgraph.ingest.relations import add_mentions, complete_from_originals
 from vaxgraph.ingest.times import Clock, join_times
 
 _POST_IDS = ("conversation_id", "reply_to_id", "retweet_of_id", "quote_of_id")
 _USER_IDS = ("author_id", "reply_to_user_id", "retweet_of_user_id", "quote_of_user_id")
-_HANDLES = ("handle", "reply_to_handle", "retweet_of_handle", "quote_of_handle")
 _COUNTS = ("replies", "retweets", "likes", "user_tweets", "user_likes", "followers", "following")
-_FLAGS = ("truncated", "is_retweet", "private", "verified")
-_WORDS = ("name", "bio", "location", "website")
+_ALWAYS = ("id", "author_id", "handle", "created_at", "text", "problem")
+_CLEANERS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "handle reply_to_handle retweet_of_handle quote_of_handle": values.handle,
+    "truncated is_retweet private verified": values.flag,
+    "name bio location website": lambda words: pl.when(~words.is_in(values.MISSING)).then(words),
+    "hashtags urls": lambda lists: pl.when(lists.list.first().is_not_null()).then(
+        lists.list.drop_nulls()
+    ),
+    "client": lambda link: link.str.replace_all("<[^>]*>", "").replace("", None),
+    "lang": values.language_codes,
+}
+_BY_VALUE = {
+    name: clean(pl.col(name)) for names, clean in _CLEANERS.items() for name in names.split()
+}
 _PROFILE = {
     **{name: name for name in ("name", "bio", "location", "joined_at", "followers", "following")},
     **{name: name for name in ("private", "verified", "attributes")},
     **{"url": "website", "tweets": "user_tweets", "likes": "user_likes"},
 }
 _NO_POSTS, _NO_PROFILES, _NO_REJECTED = (s.to_frame() for s in (POSTS, PROFILES, REJECTED))
+_NULL_POST, _NULL_PROFILE = (f.clear(1).to_dict() for f in (_NO_POSTS, _NO_PROFILES))
 
 
 def _shaped(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     given = {column.name: column for column in frame}
+    nulls = _NULL_POST if schema is POSTS else _NULL_PROFILE
     return pl.DataFrame(
         [
-            given[name].cast(kind) if name in given else empty.clear(frame.height)
-            for (name, kind), empty in zip(
-                schema.items(), _NO_POSTS if schema is POSTS else _NO_PROFILES, strict=True
-            )
+            given[name].cast(null.dtype) if name in given else null.new_from_index(0, frame.height)
+            for name, null in nulls.items()
         ]
     )
 
 
+@dataclass(frozen=True)
+class Finished:
+    batch: Batch
+    # What the user should be told: counts by the sentence that they fill, and sentences by topic.
+    counted: Counter[str]
+    said: dict[str, str]
+
+
 class Finisher:
-    """Finishes the drafts of one file, and gathers what the user should be told about it."""
+    """Finishes the drafts of one file."""
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         self._counted: Counter[str] = Counter()
@@ -51,11 +71,8 @@ class Finisher:
         stem = PurePosixPath(name).name.split(".")[0]
         self._handle = stem if options.handle_from_filename else None
 
-    def notes(self) -> tuple[str, ...]:
-        counted = (note.format(count) for note, count in self._counted.items() if count)
-        return (*self._said.values(), *counted)
-
-    def finish(self, draft: Draft) -> Batch:
+    def finish(self, draft: Draft) -> Finished:
+        self._counted.clear()
         self._said.update((note, note) for note in draft.notes)
         rejected = list(draft.origin.broken)
         posts, profiles = _NO_POSTS, []
@@ -70,13 +87,14 @@ class Finisher:
             (line, reason, raw[: limits.RAW_CHARACTERS].encode(errors="replace").decode())
             for line, reason, raw in sorted(rejected)
         ]
-        return Batch(
+        batch = Batch(
             draft.format,
             posts,
             pl.concat(profiles) if profiles else _NO_PROFILES,
             pl.DataFrame(table, REJECTED, orient="row") if table else _NO_REJECTED,
             draft.origin.other,
         )
+        return Finished(batch, +self._counted, self._said)
 
     def _sift(
         self, frame: pl.DataFrame, draft: Draft, rejected: list[tuple[int, str, str]]
@@ -91,41 +109,32 @@ class Finisher:
 
     def _clean(self, draft: Draft, frame: pl.DataFrame) -> pl.DataFrame:
         """Clean the fields that need no other field, and add those that later steps rely on."""
-        cleaned: list[pl.Series | pl.Expr] = []
-        for column in frame:
+        given = [column for column in frame if column.null_count() < frame.height]
+        id_names = [c.name for c in given if c.name in _POST_IDS or c.name in _USER_IDS]
+        plain = frame.select(values.is_plain(pl.col(id_names))).to_dicts()[0] if id_names else {}
+        cleaned: dict[str, pl.Series | pl.Expr] = {
+            "referenced": pl.lit(False),
+            "platform": pl.lit(draft.platform),
+            **dict.fromkeys(_ALWAYS, pl.lit(None, pl.String)),
+        }
+        for column in given:
             name, value = column.name, pl.col(column.name)
-            if column.null_count() == frame.height:
-                continue
-            if name in _POST_IDS or name in _USER_IDS:
+            cleaned[name] = value
+            if name in plain and (not plain[name] or self._ids.suspects(name)):
                 ids, rounded = self._ids.clean(column)
                 kind = "user" if name in _USER_IDS else "reply, thread, retweet or quote"
                 self._counted[f"{{:,}} rounded {kind} ids were treated as missing"] += rounded
                 # Some collectors write 0 for "not a reply".
-                cleaned.append((ids if name == "author_id" else ids.replace("0", None)).alias(name))
-            elif name in _HANDLES:
-                cleaned.append(values.handles(column).alias(name))
+                cleaned[name] = ids if name == "author_id" else ids.set(ids == "0", None)
+            elif name in _BY_VALUE:
+                cleaned[name] = _BY_VALUE[name]
             elif name in _COUNTS:
-                cleaned.append(values.counts(column).alias(name))
-            elif name in _FLAGS:
-                cleaned.append(values.flag(value).alias(name))
-            elif name in _WORDS:
-                cleaned.append(pl.when(~value.is_in(values.MISSING)).then(value))
+                cleaned[name] = values.counts(column)
             elif name == "joined_at":
-                cleaned.append(join_times(column, self._clock.order).alias(name))
-            elif name == "client":
-                cleaned.append(value.str.replace_all("<[^>]*>", "").replace("", None))
-            elif name == "lang":
-                cleaned.append(values.language_codes(value))
+                cleaned[name] = join_times(column, self._clock.order)
             elif name == "stance":
-                cleaned.append(values.stances(column, draft.label(name)).alias(name))
-        given = {column.name for column in frame if column.null_count() < frame.height}
-        defaults = {"referenced": False, "platform": draft.platform}
-        needed = ("id", "author_id", "handle", "created_at", "text", "problem")
-        return frame.with_columns(
-            *cleaned,
-            *(pl.lit(value).alias(name) for name, value in defaults.items() if name not in given),
-            *(pl.lit(None, pl.String).alias(name) for name in needed if name not in given),
-        ).select(*dict.fromkeys([*sorted(given), *defaults, *needed]))
+                cleaned[name] = values.stances(column, draft.label(name))
+        return frame.select(**cleaned)
 
     def _users(self, draft: Draft, users: pl.DataFrame) -> pl.DataFrame:
         users = self._clean(draft, users)
@@ -157,15 +166,15 @@ class Finisher:
         ids, rounded = self._ids.clean(given, posts["created_at"])
         handles = posts["handle"]
         if "link" in posts.columns and (ids.has_nulls() or draft.numbered or handles.has_nulls()):
-            links, lost = posts["link"], ids.null_count()
+            link, lost = pl.col("link"), ids.null_count()
+            linked, own = posts.select(id=linked_id(link), handle=linked_handle(link))
             usable = ids.set(ids.str.len_bytes() < 8, None) if draft.numbered else ids
-            ids = usable.fill_null(linked_ids(links)).fill_null(ids)
+            ids = usable.fill_null(linked).fill_null(ids)
             recovered = min(rounded, lost - ids.null_count())
             self._counted["{:,} rounded post ids were recovered from their links"] += recovered
             rounded -= recovered
             # A link may also be one that the post shares, which says nothing of its author.
-            own = linked_handles(links).set(linked_ids(links).ne_missing(ids), None)
-            handles = handles.fill_null(own.str.to_lowercase())
+            handles = handles.fill_null(own.set(linked.ne_missing(ids), None))
         self._counted["{:,} rounded post ids were replaced by ids made from the post"] += rounded
         if self._handle and handles.has_nulls():
             if not pl.Series([self._handle]).str.contains(r"^@?[\w-]+$").item():
@@ -198,7 +207,7 @@ class Finisher:
     def _fill_ids(self, draft: Draft, posts: pl.DataFrame) -> pl.DataFrame:
         ids = posts["id"]
         lacking = ids.is_null()
-        if draft.numbered:
+        if draft.numbered and (ids.str.len_bytes() < 8).any():
             # Twitter's own ids passed seven digits in 2007.
             short = ids.str.contains(r"^\d{1,7}$") & (posts["created_at"].dt.year() > 2007)
             self._counted[

@@ -4,8 +4,9 @@ from hashlib import blake2b
 
 import polars as pl
 
-from vaxgraph.ingest.values import STATUS_LINK, exact_ids
+from vaxgraph.ingest.values import exact_ids
 
+_STATUS_LINK = r"(?:twitter|[/.]x)\.com/(?:#!/)?(i/web|[A-Za-z0-9_]+)/status(?:es)?/([0-9]+)"
 _TWITTER_EPOCH_MS = 1288834974657
 # A spreadsheet keeps 15 digits and JavaScript 17. Beside each pattern: how many ids must show it.
 _ZEROED = ((r"^\d{15}(?:000|0000)$", 2), (r"^\d{17}00$", 4))
@@ -18,14 +19,14 @@ def snowflake_times(ids: pl.Series) -> pl.Series:
     return ids.to_frame().select((milliseconds // 1000 * 10**6).cast(pl.Datetime("us"))).to_series()
 
 
-def linked_ids(links: pl.Series) -> pl.Series:
-    return links.str.extract(STATUS_LINK, 0).str.extract(r"\d+$", 0)
+def linked_id(link: pl.Expr) -> pl.Expr:
+    return link.str.extract(_STATUS_LINK, 2)
 
 
-def linked_handles(links: pl.Series) -> pl.Series:
-    found = links.str.extract(r"(?:twitter|[/.]x)\.com/(\w+)/status(?:es)?/\d")
+def linked_handle(link: pl.Expr) -> pl.Expr:
+    found = link.str.extract(_STATUS_LINK, 1).str.to_lowercase()
     # These stand in a link whose maker did not know the handle.
-    return found.set(found.is_in(["i", "twitter", "user", "anyuser", "x", "_"]), None)
+    return pl.when(~found.is_in(["i", "i/web", "twitter", "user", "anyuser", "_"])).then(found)
 
 
 class IdCleaner:
@@ -33,6 +34,9 @@ class IdCleaner:
 
     def __init__(self) -> None:
         self._zeroed: dict[str, str] = {}
+
+    def suspects(self, name: str) -> bool:
+        return name in self._zeroed
 
     def clean(self, values: pl.Series, beside: pl.Series | None = None) -> tuple[pl.Series, int]:
         """Return the usable ids and the number of rounded ones.

@@ -1,5 +1,6 @@
 """Cut JSON text into records without parsing it, so that a broken one costs only itself."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -74,11 +75,11 @@ def split_records(chunks: Iterator[bytes]) -> Iterator[Pieces]:
 def _lines(chunks: Iterator[bytes], line: int) -> Iterator[Pieces]:
     rest = b""
     for chunk in chain(chunks, [b"\n"]):
-        texts = chunk.split(b"\n")
+        texts = io.BytesIO(chunk).readlines() or [b""]
         texts[0] = rest + texts[0]
         limits.check_record(len(texts[0]), line)
-        rest = texts.pop()
-        kept = [at for at, text in enumerate(texts) if text and not text.isspace()]
+        rest = b"" if texts[-1].endswith(b"\n") else texts.pop()
+        kept = [at for at, text in enumerate(texts) if not text.isspace() and text[:3] != b"```"]
         yield Pieces([texts[at] for at in kept], [line + at for at in kept])
         line += len(texts)
 

@@ -85,8 +85,8 @@ class Draft:
     """A block under our field names, with the values still as the file spells them.
 
     `posts` has `row` and any of the fields of `names.FIELDS` as text, with these exceptions:
-    `mentions`, `mention_ids`, `hashtags` and `urls` are lists, `referenced` is a flag, and
-    `problem` is a reason to reject the row.
+    `hashtags` and `urls` are lists, `mentions` and `mention_ids` (and a second pair of them after
+    `more_`) are parallel lists, `referenced` is a flag, and `problem` is a reason to reject the row.
     """
 
     format: str

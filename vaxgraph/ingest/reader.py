@@ -1,6 +1,8 @@
 """The entry points: a file or a frame in, batches or one table out."""
 
+from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -13,7 +15,7 @@ from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.ingest import names
 from vaxgraph.ingest.delimited import read_delimited
 from vaxgraph.ingest.drafts import flat_rows, json_drafts, table_drafts
-from vaxgraph.ingest.finish import Finisher
+from vaxgraph.ingest.finish import Finished, Finisher
 from vaxgraph.ingest.frames import PARQUET, frame_rows, parquet_rows
 from vaxgraph.ingest.jsontext import is_json, split_records
 from vaxgraph.ingest.model import Batch, Draft, Origin, ReadOptions, Rows
@@ -48,11 +50,11 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Batch]:
         last = None
         for source, member in open_sources(Path(path)):
             if not member:
-                yield from _batches(_drafts(source, options), source.name, options, source)
+                yield from _batches(_drafts(source, options), options, source)
                 return
             try:
                 with _naming(source.name):
-                    for batch in _batches(_drafts(source, options), source.name, options, source):
+                    for batch in _batches(_drafts(source, options), options, source):
                         if last:
                             yield last
                         last = batch
@@ -67,7 +69,7 @@ def read_frame(frame: "pd.DataFrame | pl.DataFrame", options: ReadOptions) -> It
     """Read a pandas or Polars frame as if it were a file. Its lines count rows from 1."""
     with _naming("the frame"):
         options = replace(options, handle_from_filename=False)
-        yield from _batches(table_drafts(frame_rows(frame), options), "", options)
+        yield from _batches(table_drafts(frame_rows(frame), options), options)
 
 
 def read_table(path: Path, options: ReadOptions) -> pl.DataFrame:
@@ -117,13 +119,26 @@ def _stored_tables(source: Source, options: ReadOptions) -> Iterator[Iterator[Ro
     return workbook_tables(source.whole(), options) if source.head.startswith(SIGNATURES) else None
 
 
-def _drafts(source: Source, options: ReadOptions) -> Iterator[Draft]:
+def _drafts(source: Source, options: ReadOptions) -> Iterator[Draft | Finished]:
     if tables := _stored_tables(source, options):
         return chain.from_iterable(table_drafts(table, options) for table in tables)
     chunks, json = _text(source, options)
     if json:
-        return json_drafts(split_records(chunks), options, source.beside)
-    return table_drafts(read_delimited(source, chunks, options), options)
+        return json_drafts(split_records(chunks), source, options)
+    return _ahead(table_drafts(read_delimited(source, chunks, options), options))
+
+
+def _ahead(drafts: Iterator[Draft]) -> Iterator[Draft]:
+    """Make each draft on a second core while the one before it is finished.
+
+    That pays only where the work is Polars' and NumPy's. Decoding JSON holds Python's lock.
+    """
+    draft = next(drafts, None)
+    with ThreadPoolExecutor(1) as pool:
+        while draft:
+            coming = pool.submit(next, drafts, None)
+            yield draft
+            draft = coming.result()
 
 
 def _rows(source: Source, options: ReadOptions) -> Iterator[Rows]:
@@ -138,20 +153,23 @@ def _rows(source: Source, options: ReadOptions) -> Iterator[Rows]:
 
 
 def _batches(
-    drafts: Iterator[Draft], name: str, options: ReadOptions, source: Source | None = None
+    drafts: Iterator[Draft | Finished], options: ReadOptions, source: Source | None = None
 ) -> Iterator[Batch]:
     """Finish each draft. The last batch waits for the notes, which cover the whole file."""
-    finisher = Finisher(name, options)
+    finisher = Finisher(source.name if source else "", options)
+    counted, said = Counter[str](), dict[str, str]()
     last, read, first_rejected = None, 0, None
     for draft in drafts:
         if last:
             yield last
-        last = finisher.finish(draft)
+        finished = finisher.finish(draft) if isinstance(draft, Draft) else draft
+        last, counted, said = finished.batch, counted + finished.counted, finished.said | said
         read += last.posts.height + last.profiles.height
         if first_rejected is None and last.rejected.height:
             first_rejected = last.rejected.row(0)
     if first_rejected and not read:
         line, reason, _ = first_rejected
         raise InputError(f"no row can be read. Line {line}: {reason}.")
-    last = last or finisher.finish(Draft("JSON", Origin(lambda rows: [])))
-    yield replace(last, notes=finisher.notes() + (_CUT,) * bool(source and source.cut))
+    last = last or finisher.finish(Draft("JSON", Origin(lambda rows: []))).batch
+    notes = [*said.values(), *(note.format(count) for note, count in counted.items())]
+    yield replace(last, notes=(*notes, _CUT) if source and source.cut else tuple(notes))

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import chain, repeat
+from functools import cached_property
+from itertools import chain, compress, count, repeat
+from operator import attrgetter
 from types import GenericAlias
-from typing import Any, TypedDict
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -21,16 +23,16 @@ from vaxgraph.ingest.values import regroup
 Record = dict[str, Any]
 _EMPTY: Record = {}
 _NOTHING = type(None)
+_PLAIN = str | float | bool | None
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
 
 
-def as_text(values: list[Any], empty_is_null: bool = False) -> pl.Series:
+def as_text(values: list[Any]) -> pl.Series:
     """Spell values as text. A float keeps its point, so that a rounded id shows as one."""
+    if type(next(filter(None, values), "")) is str:
+        with suppress(TypeError):
+            return pl.Series(values, dtype=pl.String)
     kinds = set(map(type, values)) - {_NOTHING}
-    if empty_is_null and str in kinds and "" in values:
-        values = [None if value == "" else value for value in values]
-    if kinds <= {str}:
-        return pl.Series(values, dtype=pl.String)
     if kinds == {bool}:
         return pl.Series(values, dtype=pl.Boolean).cast(pl.String)
     if kinds == {int}:
@@ -43,14 +45,33 @@ def as_text(values: list[Any], empty_is_null: bool = False) -> pl.Series:
 
 
 class Records:
-    """JSON objects seen as a table. A path is dotted keys, with `[]` after a list's key."""
+    """JSON objects seen as a table. A path is dotted keys, with `[]` after a list's key.
 
-    def __init__(self, items: Sequence[Any]) -> None:
-        self.items: list[Record] = [item if type(item) is dict else _EMPTY for item in items]
+    The objects are dicts, or the lighter structs that a format's decoder makes. In `items`,
+    whatever was no object is false.
+    """
+
+    def __init__(self, items: list[Any]) -> None:
+        kinds = set(map(type, items))
+        self._structs = [kind for kind in kinds if issubclass(kind, msgspec.Struct)]
+        self._blank = not self._structs and dict not in kinds
+        allowed = {*self._structs, _NOTHING} if self._structs else {dict}
+        self.items: list[Any] = items
+        if self._blank:
+            self.items = [_EMPTY] * len(items)
+        elif not kinds <= allowed:
+            blank = None if self._structs else _EMPTY
+            self.items = [item if type(item) in allowed else blank for item in items]
         self._children: dict[str, Records] = {}
+        self._lists: dict[str, tuple[Records, list[Any], pl.Series]] = {}
 
     def __len__(self) -> int:
         return len(self.items)
+
+    @cached_property
+    def _filled(self) -> list[Any]:
+        blank = self._structs[0]()
+        return [item or blank for item in self.items]
 
     def at(self, path: str) -> "Records":
         if path not in self._children:
@@ -62,31 +83,45 @@ class Records:
         return (self.at(parent) if parent else self).under_key(key)
 
     def under_key(self, key: str) -> list[Any]:
-        return list(map(dict.get, self.items, repeat(key)))
+        if self._blank:
+            return [None] * len(self)
+        if not self._structs:
+            return list(map(dict.get, self.items, repeat(key)))
+        if all(key in kind.__struct_fields__ for kind in self._structs):
+            return list(map(attrgetter(key), self._filled))
+        return list(map(getattr, self.items, repeat(key), repeat(None)))
 
     def first(self, paths: str) -> list[Any]:
         """Take for each record the first of some space-separated paths that has a value."""
         head, *others = paths.split()
         values = self.values(head)
         for path in others:
-            if None not in values:
+            if all(values):
                 break
             values = [b if a is None else a for a, b in zip(values, self.values(path), strict=True)]
         return values
 
     def each(self, paths: str) -> tuple[list[Any], pl.Series]:
         """Return the members of a list in every record, and the record that each came from."""
-        lists = [value if type(value) is list else () for value in self.first(paths)]
-        rows = np.repeat(np.arange(len(lists), dtype=np.uint32), list(map(len, lists)))
-        return list(chain.from_iterable(lists)), pl.Series(rows)
+        return self._members(paths)[1:]
+
+    def _members(self, paths: str) -> tuple["Records", list[Any], pl.Series]:
+        if paths not in self._lists:
+            values = self.first(paths)
+            filled = [row for row in compress(count(), values) if type(values[row]) is list]
+            lists = [values[row] for row in filled]
+            rows = np.repeat(np.array(filled, np.uint32), list(map(len, lists)))
+            members = list(chain.from_iterable(lists))
+            self._lists[paths] = Records(members), members, pl.Series(rows)
+        return self._lists[paths]
 
     def column(self, paths: str) -> pl.Series:
         if "[]" not in paths:
             return as_text(self.first(paths))
         parts = [path.partition("[]") for path in paths.split()]
-        members, rows = self.each(" ".join(dict.fromkeys(part[0] for part in parts)))
+        records, members, rows = self._members(" ".join(dict.fromkeys(part[0] for part in parts)))
         if inner := " ".join(dict.fromkeys(part[2][1:] for part in parts if part[2])):
-            members = Records(members).first(inner)
+            members = records.first(inner)
         return regroup(as_text(members), rows, len(self))
 
     def table(self, fields: Mapping[str, str]) -> pl.DataFrame:
@@ -118,13 +153,14 @@ def _shape(paths: Iterable[str]) -> Any:
     for path in paths:
         key, _, rest = path.partition(".")
         inner.setdefault(key, []).extend(filter(None, [rest]))
-    keys: dict[str, Any] = {}
-    for key, rests in inner.items():
-        name, kind = key.removesuffix("[]"), _shape(rests) if rests else Any
-        if rests and key.endswith("[]"):
-            kind = GenericAlias(list, kind)
-        keys[name] = kind | keys.get(name) if rests else kind
-    return TypedDict("Shape", keys, total=False)  # type: ignore[operator]
+    fields = []
+    for key in dict.fromkeys(key.removesuffix("[]") for key in inner):
+        single, listed = inner.get(key), inner.get(f"{key}[]")
+        one = _shape(single) if single else dict
+        many = GenericAlias(list, _shape(listed) | _PLAIN) if listed else list
+        fields.append((key, one | many | _PLAIN if single or listed else Any, None))
+    # They hold no cycles, and the collector would take longer over them than decoding does.
+    return msgspec.defstruct("Shape", fields, gc=False, omit_defaults=True)
 
 
 @dataclass
@@ -134,17 +170,18 @@ class Block:
     records: Records
     origin: Origin
     before: bytes = b""
-    beside: Callable[[str], bytes] = lambda name: b""
+    # A personal archive's account.js.
+    account: bytes = b""
 
-    def keep(self, is_post: Callable[[Record], bool]) -> tuple[Records, list[int]]:
+    def keep(self, is_post: Iterable[bool]) -> tuple[Records, list[int]]:
         """Return the records that are posts, with their rows, and count the others."""
         items = self.records.items
-        rows = [row for row, record in enumerate(items) if is_post(record)]
+        rows = list(compress(range(len(items)), is_post))
         self.origin.other += len(items) - len(rows)
         return Records([items[row] for row in rows]), rows
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Nested:
     """A format of nested JSON records."""
 
@@ -153,14 +190,10 @@ class Nested:
     # Every path that `draft` reads, if the rest is worth skipping.
     paths: Sequence[str] = field(default=())
 
-    def decoder(self, extra: str) -> "msgspec.json.Decoder[Any]":
-        """Return a decoder of our paths and one more key."""
-        return _decoder(self, extra) if self.paths else ANY_RECORD
-
-
-@lru_cache(maxsize=32)
-def _decoder(form: Nested, extra: str) -> "msgspec.json.Decoder[Any]":
-    return msgspec.json.Decoder(_shape([*" ".join(form.paths).split(), extra]))
+    @cached_property
+    def decoder(self) -> "msgspec.json.Decoder[Any]":
+        paths = " ".join(self.paths).split()
+        return msgspec.json.Decoder(_shape([*paths, "stance"])) if paths else ANY_RECORD
 
 
 def decode(pieces: Pieces, decoder: "msgspec.json.Decoder[Any]") -> tuple[Records, Origin]:
@@ -169,7 +202,7 @@ def decode(pieces: Pieces, decoder: "msgspec.json.Decoder[Any]") -> tuple[Record
         try:
             record = decoder.decode(text)
         except (ValueError, RecursionError):
-            record = _decode_leniently(text)
+            record = _decode_leniently(text, decoder)
         if isinstance(record, str):
             broken.append((pieces.lines[at], record, text.decode(errors="replace").strip()))
         else:
@@ -188,17 +221,19 @@ def decode(pieces: Pieces, decoder: "msgspec.json.Decoder[Any]") -> tuple[Record
     return Records(records), Origin(locate, broken)
 
 
-def _decode_leniently(text: bytes) -> Record | str:
+def _decode_leniently(text: bytes, decoder: "msgspec.json.Decoder[Any]") -> Any:
     """Accept what Python writes beyond JSON, such as NaN and half an emoji, or give a reason."""
     try:
-        source = text.decode().strip("\ufeff \t\r,")
+        source = text.decode().strip("\ufeff \t\r\n,")
         record = json.loads(source, parse_constant=lambda _: None, strict=False)
         if not isinstance(record, dict):
             return limits.TOO_DEEP if too_deep(text) else "the record is not a JSON object"
-        return ANY_RECORD.decode(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
+        return decoder.decode(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
     except UnicodeDecodeError as error:
-        return "the record is cut off" if error.end == len(text) else NOT_UTF8
+        return "the record is cut off" if error.end >= len(text.rstrip()) else NOT_UTF8
     except RecursionError:
         return limits.TOO_DEEP
+    except msgspec.ValidationError as error:
+        return f"a field has the wrong type: {error}"
     except ValueError as error:
         return f"the record is not valid JSON: {error}"

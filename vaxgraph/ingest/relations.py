@@ -8,28 +8,36 @@ _NO_LIST = pl.lit(None, pl.List(pl.String))
 
 
 def add_mentions(posts: pl.DataFrame) -> pl.DataFrame:
-    """Join the parallel lists `mentions` (handles) and `mention_ids` into one list of users."""
-    handles, ids = (
-        pl.col(name) if name in posts.columns else _NO_LIST for name in ("mentions", "mention_ids")
-    )
-    if handles is ids:
+    """Join the parallel lists of mentioned handles and ids into one list of users."""
+    parts = []
+    for names in (("mentions", "mention_ids"), ("more_mentions", "more_mention_ids")):
+        handles, ids = (pl.col(name) if name in posts.columns else _NO_LIST for name in names)
+        if handles is ids:
+            continue
+        named, numbered = (people.list.len().fill_null(0) for people in (handles, ids))
+        # Lists of unequal length cannot be paired, so then the handles stand alone.
+        paired = pl.when((named == numbered) | (named == 0)).then(ids)
+        count = pl.when(named > 0).then(named).otherwise(numbered)
+        lists = posts.lazy().with_row_index().filter(count > 0)
+        blanks = pl.lit(None, pl.String).repeat_by(count)
+        parts.append(
+            lists.select(
+                "index",
+                "platform",
+                handle=pl.when(named > 0).then(handles).otherwise(blanks),
+                id=paired.fill_null(blanks),
+            ).explode("handle", "id")
+        )
+    if not parts:
         return posts
-    lists = posts.select("platform", handle=handles, id=ids).with_row_index()
-    named, numbered = (pl.col(name).list.len().fill_null(0) for name in ("handle", "id"))
-    # Lists of unequal length cannot be paired, so then the handles stand alone.
-    parts = [
-        lists.filter(named > 0, named == numbered).explode("handle", "id"),
-        lists.filter(named > 0, named != numbered).drop("id").explode("handle"),
-        lists.filter(named == 0, numbered > 0).drop("handle").explode("id"),
-    ]
-    flat = pl.concat(parts, how="diagonal").sort("index", maintain_order=True)
+    flat = pl.concat(parts).sort("index", maintain_order=True).collect(engine="in-memory")
     prefix = pl.when(pl.col("platform") != "twitter").then(pl.col("platform") + ":")
     flat = flat.with_columns(
-        handle=values.handles(flat["handle"]),
+        handle=values.handle(pl.col("handle")),
         id=prefix.otherwise(pl.lit("")) + values.exact_ids(flat["id"])[0],
     ).filter(pl.any_horizontal(pl.col("id", "handle").is_not_null()))
-    users = flat.select("id", "handle").to_struct()
-    return posts.with_columns(mentions=values.regroup(users, flat["index"], posts.height))
+    users = flat[["id", "handle"]].to_struct()
+    return posts.with_columns(values.regroup(users, flat["index"], posts.height).alias("mentions"))
 
 
 def complete_from_originals(posts: pl.DataFrame) -> pl.DataFrame:

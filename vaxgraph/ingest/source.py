@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
+
 from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
 from vaxgraph.ingest.files import is_hidden
@@ -52,7 +54,8 @@ class Source:
             return self._disk
         copy = io.BytesIO()
         for block in self._blocks():
-            if copy.write(block) and copy.tell() > limits.WORKBOOK_BYTES:
+            copy.write(block)
+            if copy.tell() > limits.WORKBOOK_BYTES:
                 raise InputError("it is too large to read while packed. Unpack it first.")
         copy.seek(0)
         return copy
@@ -65,14 +68,14 @@ class Source:
         if encoding:
             blocks = _recoded(blocks, encoding)
         parts = [next(blocks, b"").removeprefix(codecs.BOM_UTF8)]
-        size, lines = len(parts[0]), parts[0].count(b"\n")
+        size, lines = len(parts[0]), count_lines(parts[0])
         for block in blocks:
             if size >= limits.CHUNK_BYTES or lines >= limits.CHUNK_ROWS:
                 yield b"".join(parts)
                 parts, size, lines = [], 0, 0
             parts.append(block)
             size += len(block)
-            lines += block.count(b"\n")
+            lines += count_lines(block)
         yield b"".join(parts)
 
     def _blocks(self) -> Iterator[bytes]:
@@ -92,6 +95,11 @@ class Source:
         if self._stream is not self._disk:
             limits.check_unpacked(self._size, self._disk.tell() - self._start)
         return block
+
+
+def count_lines(data: bytes) -> int:
+    # Several times faster than bytes.count.
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _recoded(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:

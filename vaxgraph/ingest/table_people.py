@@ -40,70 +40,58 @@ def split_author(fields: pl.DataFrame, kind: str | None) -> pl.DataFrame:
 
 
 def add_replies_and_mentions(posts: pl.DataFrame, filled: set[str]) -> pl.DataFrame:
-    """Make the lists `mentions` and `mention_ids`, and spread `reply_to` over our fields."""
-    if not filled & {"mentions", "mention_ids", "reply_to", "reply_to_user_id"}:
-        return posts
-    lacking = ["id", "conversation_id", "author_id", "handle", "mentions", "mention_ids", "text"]
-    lacking += ["reply_to_id", "reply_to_user_id", "reply_to_handle"]
-    posts = posts.with_columns(
-        pl.lit(None, pl.String).alias(name) for name in lacking if name not in posts.columns
-    )
-    handles, ids = cells.people(posts["mentions"])
+    """Make the lists of mentioned handles and ids, and spread `reply_to` over our fields."""
+
+    def column(name: str) -> pl.Expr:
+        return pl.col(name) if name in filled else pl.lit(None, pl.String)
+
+    added = {}
+    in_text = column("text").str.extract_all(_IN_TEXT)
+    if "mentions" in filled:
+        handles, ids = cells.handles(pl.col("mentions")), cells.user_ids(pl.col("mentions"))
+        numbers = posts["mentions"].str.contains(r"""^[\['" ]*[0-9]{5,}[\]'", ;|0-9]*$""")
+        if numbers.any():
+            # The text names the same people in the same order. Unpaired, each would count twice.
+            ids = pl.when(numbers).then(handles).otherwise(ids)
+            handles = pl.when(numbers).then(in_text).otherwise(handles)
+        added = {"mentions": handles, "mention_ids": ids}
     if "mention_ids" in filled:
-        ids = cells.words(posts["mention_ids"])
-    bare_ids = posts["mentions"].str.contains(r"""^[\['" ]*[0-9]{5,}[\]'", ;|0-9]*$""")
-    if bare_ids.any() or "mentions" not in filled:
-        numbers = bare_ids.fill_null("mentions" not in filled)
-        ids = handles.zip_with(bare_ids.fill_null(False), ids)
-        # The text names the same people in the same order. Unpaired, each would count twice.
-        handles = (
-            posts["text"].str.extract_all(_IN_TEXT).zip_with(numbers & ids.is_not_null(), handles)
-        )
-    posts = posts.with_columns(mentions=handles, mention_ids=ids)
+        added["mention_ids"] = cells.words(pl.col("mention_ids"))
+        added.setdefault("mentions", in_text)
     if "reply_to_user_id" in filled and "reply_to_handle" not in filled:
         # For the same reason: a reply to someone else starts with their handle.
-        other = values.exact_ids(posts["reply_to_user_id"])[0].replace("0", None)
-        other = other != values.exact_ids(posts["author_id"])[0]
-        first = pl.col("text").str.extract(r"^@([A-Za-z0-9_]{1,15})")
-        posts = posts.with_columns(reply_to_handle=pl.when(other).then(first))
-    return _spread_reply_to(posts) if "reply_to" in filled else posts
+        target = values.exact_ids(posts["reply_to_user_id"])[0].replace("0", None)
+        author = values.exact_ids(posts["author_id"])[0] if "author_id" in filled else None
+        first = column("text").str.extract(r"^@([A-Za-z0-9_]{1,15})")
+        added["reply_to_handle"] = pl.when(target != author).then(first)
+        filled = filled | {"reply_to_handle"}
+    if "reply_to" not in filled:
+        return posts.with_columns(**added)
 
-
-def _spread_reply_to(posts: pl.DataFrame) -> pl.DataFrame:
-    """`reply_to` is a post's id, or a list of users of whom the first other one is replied to."""
-    given = posts["reply_to"]
-    is_post = given.str.contains(_NUMBER).fill_null(False)
-    handles, ids = cells.people(given.set(is_post, None))
+    # `reply_to` is a post's id, or a list of users of whom the first other one is replied to.
+    is_post = pl.col("reply_to").str.contains(_NUMBER)
+    people = pl.when(~is_post).then("reply_to")
+    posts = posts.with_columns(**added, to=cells.handles(people), to_ids=cells.user_ids(people))
     named, numbered = pl.col("to"), pl.col("to_ids")
-    posts = posts.with_columns(to=handles, to_ids=ids).with_columns(
-        to_ids=pl.when(named.list.len() == numbered.list.len()).then(numbered),
-        own=(named.list.first().str.to_lowercase() == pl.col("handle").str.to_lowercase())
-        .fill_null(False)
-        .cast(pl.Int64),
-    )
+    own = named.list.first().str.to_lowercase() == column("handle").str.to_lowercase()
     # Old TWINT lists the author and everyone mentioned, even on a post that starts a thread.
-    starts_thread = (pl.col("id") == pl.col("conversation_id")).fill_null(False)
-    replies = (pl.col("own") == 0) | ~starts_thread | pl.col("text").str.starts_with("@")
-    rest = pl.col("own") + replies.fill_null(False).cast(pl.Int64)
+    no_reply = (
+        own & (column("id") == column("conversation_id")) & ~column("text").str.starts_with("@")
+    )
+    posts = posts.with_columns(
+        to_ids=pl.when(named.list.len() == numbered.list.len()).then(numbered),
+        skip=own.fill_null(False).cast(pl.Int64),
+        is_reply=~no_reply.fill_null(False),
+    )
+    rest = pl.col("skip") + pl.col("is_reply")
 
-    def target(people: pl.Expr) -> pl.Expr:
-        return pl.when(replies).then(people.list.get(pl.col("own"), null_on_oob=True))
+    def replied(people: pl.Expr) -> pl.Expr:
+        return pl.when("is_reply").then(people.list.get(pl.col("skip"), null_on_oob=True))
 
-    def with_ids(handles: pl.Expr, ids: pl.Expr) -> pl.Expr:
-        count = handles.list.len().fill_null(0)
-        unknown = pl.lit(None, pl.String).repeat_by(count)
-        return pl.when(ids.list.len() == count).then(ids).otherwise(unknown)
-
-    def joined(first: pl.Expr, second: pl.Expr) -> pl.Expr:
-        return pl.concat_list(first.fill_null([]), second.fill_null([]))
-
-    mentions = pl.col("mentions")
     return posts.with_columns(
-        pl.col("reply_to_id").fill_null(given.set(~is_post, None)),
-        pl.col("reply_to_handle").fill_null(target(named)),
-        pl.col("reply_to_user_id").fill_null(target(numbered)),
-        mentions=joined(mentions, named.list.slice(rest)),
-        mention_ids=joined(
-            with_ids(mentions, pl.col("mention_ids")), with_ids(named, numbered).list.slice(rest)
-        ),
+        reply_to_id=pl.coalesce(column("reply_to_id"), pl.when(is_post).then("reply_to")),
+        reply_to_handle=pl.coalesce(column("reply_to_handle"), replied(named)),
+        reply_to_user_id=pl.coalesce(column("reply_to_user_id"), replied(numbered)),
+        more_mentions=named.list.slice(rest),
+        more_mention_ids=numbered.list.slice(rest),
     )

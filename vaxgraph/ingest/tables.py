@@ -10,11 +10,12 @@ from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.ingest import cells, names, values
 from vaxgraph.ingest.dates import Spelled
 from vaxgraph.ingest.formats.layouts import TABLE, Layout, find_layout
-from vaxgraph.ingest.ids import linked_handles, linked_ids, snowflake_times
+from vaxgraph.ingest.ids import linked_handle, linked_id, snowflake_times
 from vaxgraph.ingest.model import Draft, ReadOptions, Rows
 from vaxgraph.ingest.table_people import add_replies_and_mentions, author_kind, split_author
 
 _SAMPLE = 200
+_AUTHORS = {"author", "author_id", "handle", "name"}
 _REFERENCES = {"conversation_id", "reply_to", "reply_to_id", "retweet_of_id", "quote_of_id"}
 _PLATFORMS = "twitter bluesky mastodon reddit telegram facebook instagram tiktok youtube threads"
 # What collectors write about an account beside its profile. It is no researcher's attribute.
@@ -33,9 +34,7 @@ def match_columns(
     for field, wanted in mapped.items():
         column = wanted if wanted in columns else free.get(names.key(wanted))
         if column is None:
-            raise InputError(
-                f"--column {field}={wanted} names no column. It has: {_listed(columns)}."
-            )
+            raise _no_column(field, wanted, columns)
         found[field] = column
     free = {key: column for key, column in free.items() if column not in found.values()}
     # Whoever names the author's column overrules the ones that we would take.
@@ -45,6 +44,10 @@ def match_columns(
         if key and field not in found and field not in overruled:
             found[field] = free.pop(key)
     return found
+
+
+def _no_column(field: str, name: str, columns: Sequence[str]) -> InputError:
+    return InputError(f"--column {field}={name} names no column. It has: {_listed(columns)}.")
 
 
 def _listed(columns: Sequence[str]) -> str:
@@ -133,36 +136,46 @@ class TableReader:
         )
 
     def _plan(self, frame: pl.DataFrame) -> None:
-        mapped = self._options.columns
-        layout = find_layout(set(map(names.key, frame.columns)))
+        keys, mapped = set(map(names.key, frame.columns)), self._options.columns
+        layout = find_layout(keys)
+        # One load may mix layouts, so a column that is meant for another file is passed over.
+        lacking = {field: name for field, name in mapped.items() if names.key(name) not in keys}
+        mapped = {field: name for field, name in mapped.items() if field not in lacking}
         known = names.keyed(layout.names)
         known |= {field: keys for field, keys in names.POST_KEYS.items() if field not in known}
         found = match_columns(frame.columns, known, mapped)
         text = found.get("text", found.get("title"))
         # In a table of users, "tweets" is a count.
         if text and names.key(text) == "tweets" and not _share(frame[text], r"\pL"):
-            text = found.pop("text", None) and None
+            del found["text"]
+            text = None
         self._columns = frame.columns
+        self._notes = tuple(
+            f"--column {field}={name} names none of its columns, and was passed over"
+            for field, name in lacking.items()
+        )
         if text is None:
-            self._layout, self._found = None, self._plan_users(frame, found)
+            self._layout, self._found = None, self._plan_users(frame, found, mapped)
             return
+        authors = _AUTHORS & set(found)
+        served = set(found) | (_AUTHORS if authors else set())
+        if layout is TABLE and (unserved := sorted(lacking.keys() - served)):
+            raise _no_column(unserved[0], lacking[unserved[0]], frame.columns)
         spare = [column for column in frame if column.name not in found.values()]
         if "created_at" not in found and (
             any(map(_is_dates, spare)) or not _ids_tell_time(frame, found)
         ):
             advice = column_advice(frame, found, ("created_at", "author"))
             raise InputError(f"we cannot tell which column holds the time. {advice}")
-        authors = {"author", "author_id", "handle", "name"} & set(found)
         if not authors and not self._options.handle_from_filename:
             hint = f". {column_advice(frame, found, ['author'])}" if spare else ""
-            self._notes = (f"no column names the author, so the posts give no network{hint}",)
+            self._notes += (f"no column names the author, so the posts give no network{hint}",)
         self._layout, self._found = layout, found
 
-    def _plan_users(self, frame: pl.DataFrame, as_posts: dict[str, str]) -> dict[str, str]:
-        mapped = {
-            "author_id" if field == "id" else field: column
-            for field, column in self._options.columns.items()
-        }
+    def _plan_users(
+        self, frame: pl.DataFrame, as_posts: dict[str, str], mapped: dict[str, str]
+    ) -> dict[str, str]:
+        mapped = {"author_id" if field == "id" else field: name for field, name in mapped.items()}
         found = match_columns(frame.columns, names.USER_KEYS, mapped)
         spare = [column for column in frame if column.name not in found.values()]
         profile = {"bio", "followers", "following"} & set(found)
@@ -186,13 +199,17 @@ class TableReader:
 
     def _posts(self, posts: pl.DataFrame, rows: Rows, layout: Layout) -> pl.DataFrame:
         found = self._found
-        readers = {"hashtags": cells.hashtags, "urls": cells.links}
-        filled = {column.name for column in posts if column.null_count() < posts.height}
-        added = [read(posts[name]).alias(name) for name, read in readers.items() if name in filled]
+        filled = {column.name for column in posts.drop("row") if not (column == "[]").all()}
+        empty = {"hashtags", "urls", "mentions", "mention_ids"} & set(found) - filled
+        added = {}
+        if "hashtags" in filled:
+            added["hashtags"] = cells.hashtags(posts["hashtags"])
+        if "urls" in filled:
+            added["urls"] = cells.links(pl.col("urls"))
         if "quote_url" in filled and "quote_of_id" not in filled:
-            added.append(linked_ids(posts["quote_url"]).alias("quote_of_id"))
-            added.append(linked_handles(posts["quote_url"]).alias("quote_of_handle"))
-        posts = add_replies_and_mentions(posts.with_columns(added), filled)
+            added["quote_of_id"] = linked_id(pl.col("quote_url"))
+            added["quote_of_handle"] = linked_handle(pl.col("quote_url"))
+        posts = add_replies_and_mentions(posts.drop(empty).with_columns(**added), filled)
         if layout is not TABLE and "text" in found:
             # In a known export, a post without text is one that has only a picture.
             posts = posts.with_columns(pl.col("text").fill_null(""))
@@ -213,7 +230,11 @@ class TableReader:
 def _ids_tell_time(frame: pl.DataFrame, found: Mapping[str, str]) -> bool:
     sample = frame.head(_SAMPLE)
     ids = [values.exact_ids(sample[found["id"]])[0]] if "id" in found else []
-    ids += [linked_ids(sample[found["link"]])] if "link" in found else []
+    ids += (
+        [sample.select(linked_id(pl.lit(sample[found["link"]]))).to_series()]
+        if "link" in found
+        else []
+    )
     return any(snowflake_times(column).count() or not frame.height for column in ids)
 
 
@@ -234,7 +255,7 @@ def _without_fillers(fields: pl.DataFrame, frame: pl.DataFrame, rows: Rows) -> p
 
 def _join_clock(fields: pl.DataFrame, name: str) -> pl.DataFrame:
     """Add the time of day where it has a column of its own."""
-    if name not in fields.columns:
+    if name not in fields.columns or fields[name].str.contains(r":(?:[0-9].*[1-9]|.*[A-Z])").all():
         return fields
     # A spreadsheet gives a date a clock of midnight, and a clock a date in 1899.
     day = pl.col(name).str.strip_chars().str.strip_suffix(" 00:00:00")

@@ -3,6 +3,7 @@
 Each function first tries the usual case, in which nothing needs mending.
 """
 
+import numpy as np
 import polars as pl
 
 from vaxgraph.core.errors import InputError
@@ -10,7 +11,6 @@ from vaxgraph.core.errors import InputError
 MISSING = ["", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "<NA>", "NaT"]
 _NOBODY = [*MISSING, "[deleted]", "[removed]", "-1", "-"]
 _EXPONENT = r"^\d(?:[.,]\d+)?[eE]\+?\d+$"
-STATUS_LINK = r"(?:twitter|[/.]x)\.com/(?:#!/)?(?:i/web|\w+)/status(?:es)?/\d+"
 
 # Withdrawn codes that Twitter still writes, three-letter codes, and names.
 _LANGUAGES = {
@@ -52,14 +52,15 @@ def exact_ids(values: pl.Series) -> tuple[pl.Series, int]:
     )
     value = pl.first()
     number = value.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    is_float = value.str.contains(rf"{_EXPONENT}|^\d+\.0*$")
+    is_float = value.str.contains(rf"{_EXPONENT}|^\d+[.,]0{0, 2}$")
+    grouped = value.str.contains(r"^\d{1,3}(?:[,.\s]\d{3})+$")
     digits = value.str.replace(r"[eE].*", "").str.count_matches(r"\d")
     # Spreadsheets shorten a number from twelve digits on; R writes 100000 as 1e+05.
     exact = (number < 1e11) | ((number < 2**53) & (number < 10.0**digits))
     whole = number.cast(pl.Int64, strict=False).cast(pl.String)
     found = guarded.to_frame().select(
         id=pl.when(~is_float)
-        .then(value.str.replace_all(r"^(\d{1,3}),(\d{3}),(\d{3})$", "$1$2$3"))
+        .then(pl.when(grouped).then(value.str.replace_all(r"\D", "")).otherwise(value))
         .when(exact)
         .then(whole),
         rounded=is_float & ~exact.fill_null(False),
@@ -67,13 +68,20 @@ def exact_ids(values: pl.Series) -> tuple[pl.Series, int]:
     return found["id"], int(found["rounded"].sum())
 
 
-def handles(values: pl.Series) -> pl.Series:
-    if values.str.contains(r"^[A-Za-z0-9_]{5,}$").all():
-        return values.str.to_lowercase()
-    named = blank_to_null(values, _NOBODY).str.replace(
-        r"^(?:https?://)?(?:www\.|mobile\.)?(?:twitter|x)\.com/(\w+).*|^@", "$1"
-    )
-    return blank_to_null(named.str.to_lowercase(), [""])
+def handle(value: pl.Expr) -> pl.Expr:
+    """Lower-case a handle, and take it out of `@name` or a link to the account."""
+    value = value.str.strip_chars()
+    link = r"^(?:https?://)?(?:www\.|mobile\.)?(?:twitter|x)\.com/|/?(?:\?.*)?$"
+    bare = pl.when(value.str.contains("/", literal=True)).then(value).str.replace_all(link, "")
+    named = bare.fill_null(value).str.strip_chars_start("@").str.to_lowercase()
+    return pl.when(~value.is_in(_NOBODY), named != "").then(named)
+
+
+def is_plain(ids: pl.Expr) -> pl.Expr:
+    """Tell whether a column holds only ids that need no mending and show no rounding."""
+    zeroed = ids.str.ends_with("00") & (ids.str.len_bytes() >= 18)
+    long = (ids.str.len_bytes() >= 18).sum()
+    return ids.str.contains("^[1-9][0-9]*$").all() & (zeroed.sum() * 2 <= long)
 
 
 def flag(value: pl.Expr) -> pl.Expr:
@@ -93,7 +101,7 @@ def counts(values: pl.Series) -> pl.Series:
         grouped = text.str.extract(r"^\d{1,3}(?:[,.\s]\d{3})+$", 0).str.replace_all(r"\D", "")
         numbers = grouped.fill_null(text).cast(pl.Float64, strict=False)
         numbers = numbers.cast(pl.Int64, strict=False)
-    return numbers.set(numbers < 0, None) if (numbers < 0).any() else numbers
+    return numbers.set(numbers < 0, None)
 
 
 def language_codes(language: pl.Expr) -> pl.Expr:
@@ -125,6 +133,11 @@ def regroup(values: pl.Series, rows: pl.Series, height: int) -> pl.Series:
     """Gather values into one list per row. `rows` ascends, and a row without values gets null."""
     groups = pl.DataFrame({"row": rows.set_sorted(), "value": values})
     groups = groups.group_by("row", maintain_order=True).agg("value")
-    places = pl.repeat(None, height, dtype=pl.UInt32, eager=True)
-    places.scatter(groups["row"], pl.int_range(groups.height, dtype=pl.UInt32, eager=True))
-    return groups["value"].gather(places)
+    return groups["value"].gather(positions(groups["row"], height))
+
+
+def positions(rows: pl.Series, height: int) -> pl.Series:
+    """Give each of `height` rows its place in `rows`, or null."""
+    places = np.full(height, -1)
+    places[rows.to_numpy()] = np.arange(len(rows))
+    return pl.Series(places).cast(pl.UInt32, strict=False)

@@ -31,7 +31,7 @@ def workbook_tables(file: Any, options: ReadOptions) -> Iterator[Iterator[Rows]]
         book = fastexcel.read_excel(file.read())
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            cells = sheet.to_polars()
+            cells = _mark_rounded(sheet.to_polars(), book, name)
             top = [[cell or "" for cell in row] for row in cells.head(TITLE_LINES).iter_rows()]
             if not top:
                 continue
@@ -52,6 +52,21 @@ def workbook_tables(file: Any, options: ReadOptions) -> Iterator[Iterator[Rows]]
         if not best[1].width:
             raise UnknownFormatError("the workbook is empty. Give a file of posts or users.")
         yield numbered_rows(best[1], best[2])
+
+
+def _mark_rounded(cells: pl.DataFrame, book: Any, name: str) -> pl.DataFrame:
+    """Give a point to long numbers, as Excel has rounded them. Digits stored as text are whole."""
+    long = [column for column in cells if column.str.contains("^[0-9]{16,}$").any()]
+    if not long:
+        return cells
+    # Read as flags, numbers have a value and texts have none.
+    flags = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+    return cells.with_columns(
+        (column + ".0").zip_with(
+            flags[column.name].is_not_null() & column.str.contains("^[0-9]{16,}$"), column
+        )
+        for column in long
+    )
 
 
 def _check_size(archive: zipfile.ZipFile, packed: int) -> None:

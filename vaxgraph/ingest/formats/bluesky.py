@@ -133,7 +133,7 @@ def _is_post(event: Record) -> bool:
 
 
 def _draft_jetstream(block: Block) -> Draft:
-    events, rows = block.keep(_is_post)
+    events, rows = block.keep(map(_is_post, block.records.items))
     parts = (events.values(path) for path in ("did", "commit.rkey", "commit.record"))
     seen = events.column("time_us").cast(pl.Int64, strict=False).clip(0, 2**52)
     views = [

@@ -50,7 +50,7 @@ def _draft(block: Block) -> Draft:
     if not chats:
         raise InputError("no chat id stands before the messages. Give result.json as exported.")
     chat = chats[-1].decode()
-    messages, rows = block.keep(lambda message: message.get("type") != "service")
+    messages, rows = block.keep(kind != "service" for kind in block.records.values("type"))
     author = pl.col("author_id").str.replace(r"^\d", "user$0")
     if re.search(rb'"type"\s*:\s*"\w+_channel"', block.before):
         author = author.fill_null(f"channel{chat}")

@@ -61,26 +61,23 @@ _NOTICES = frozenset(
 
 def tweet_table(tweets: Records) -> pl.DataFrame:
     entities = Records(tweets.first("extended_tweet.entities entities"))
-    whole = tweets.column("extended_tweet.full_text").is_not_null()
+    whole = pl.Series([bool(more) for more in tweets.at("extended_tweet").items], dtype=pl.Boolean)
     return pl.concat(
         [tweets.table(_FIELDS), tweets.at("user").table(USER), entities.table(ENTITIES)],
         how="horizontal",
     ).with_columns(truncated=pl.when(whole).then(pl.lit("false")).otherwise("truncated"))
 
 
-def _is_notice(record: Record) -> bool:
-    return not _NOTICES.isdisjoint(record) and "user" not in record
-
-
 def _recognise(record: Record) -> bool:
     user = record.get("user")
     if isinstance(user, dict) and {"text", "full_text"} & set(record):
         return "id_str" in record or ("screen_name" in user and "created_at" in record)
-    return len(record) == 1 and _is_notice(record)
+    return len(record) == 1 and not _NOTICES.isdisjoint(record)
 
 
 def _draft(block: Block) -> Draft:
-    tweets, places = with_embedded(*block.keep(lambda record: not _is_notice(record)), _EMBEDDED)
+    notices = block.records.first(" ".join(_NOTICES))
+    tweets, places = with_embedded(*block.keep(notice is None for notice in notices), _EMBEDDED)
     nobody = pl.col("author_id").is_null() & pl.col("handle").is_null()
     posts = tweet_table(tweets).with_columns(
         *places, problem=pl.when(nobody).then(pl.lit("'user.screen_name' is missing"))
@@ -110,7 +107,7 @@ def _draft_archive(block: Block) -> Draft:
     if block.before and not re.match(rb"\s*window\.YTD\.(community_)?tweets?\.", block.before):
         raise UnknownFormatError("this part of a Twitter archive holds no tweets. Give tweets.js.")
     tweets = Records([record.get("tweet", record) for record in block.records.items])
-    account = block.beside("account.js").decode(errors="replace")
+    account = block.account.decode(errors="replace")
     author = {}
     for field in ("author_id", "handle"):
         found = re.search(rf'"{_ACCOUNT[field]}"\s*:\s*"(\w+)"', account)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -54,10 +55,10 @@ _PATHS = [
 _MARKS = {"referenced_tweets", "public_metrics", "edit_history_tweet_ids", "__twarc"}
 
 
-def _table(own: Records, embedded: list[Record]) -> pl.DataFrame:
-    tweets = Records(own.items + embedded)
+def _table(tweets: Records, authors: Records, own: int) -> pl.DataFrame:
+    """Lay out tweets, of which all after the first `own` are embedded ones."""
     entities = Records(tweets.first("note_tweet.entities entities"))
-    parts = [tweets.table(_TWEET), tweets.at("author").table(_USER), entities.table(_ENTITIES)]
+    parts = [tweets.table(_TWEET), authors.table(_USER), entities.table(_ENTITIES)]
     members, rows = tweets.each("referenced_tweets")
     references = Records(members)
     kinds, ids = references.column("type"), references.column("id")
@@ -70,13 +71,14 @@ def _table(own: Records, embedded: list[Record]) -> pl.DataFrame:
     return (
         pl.concat(parts, how="horizontal")
         .with_row_index("row")
-        .with_columns(*targets, referenced=pl.col("row") >= len(own), truncated=pl.lit("false"))
+        .with_columns(*targets, referenced=pl.col("row") >= own, truncated=pl.lit("false"))
     )
 
 
 def _draft_flat(block: Block) -> Draft:
     references = Records(block.records.each("referenced_tweets")[0])
-    posts = _table(block.records, [tweet for tweet in references.items if "text" in tweet])
+    tweets = Records([*block.records.items, *compress(references.items, references.values("text"))])
+    posts = _table(tweets, tweets.at("author"), len(block.records))
     return Draft("Twitter API v2", block.origin, posts, utc=True)
 
 
@@ -86,21 +88,6 @@ def _recognise_flat(record: Record) -> bool:
     return marked and "text" in record
 
 
-def _fill_users(tweets: Records, users: Records) -> None:
-    """Put a page's users into its tweets, as flattening does."""
-    by_id = dict(zip(map(str, users.values("id")), users.items, strict=True))
-    for tweet in filter(None, tweets.items):
-        tweet["author"] = by_id.get(str(tweet.get("author_id")))
-        if "in_reply_to_user_id" in tweet:
-            tweet["in_reply_to_user"] = by_id.get(str(tweet["in_reply_to_user_id"]))
-    # Until mid 2021 a mention had no id.
-    mentions = Records(tweets.each("entities.mentions")[0]).items
-    if lacking := [mention for mention in mentions if mention and "id" not in mention]:
-        ids = {str(user.get("username")).lower(): user.get("id") for user in users.items}
-        for mention in lacking:
-            mention["id"] = ids.get(str(mention.get("username")).lower())
-
-
 def _listed(value: object) -> list[Any]:
     # A stream gives one tweet where a search gives a list.
     return value if isinstance(value, list) else [value] if value else []
@@ -108,30 +95,52 @@ def _listed(value: object) -> list[Any]:
 
 def _draft_pages(block: Block) -> Draft:
     pages = block.records
-    own: list[Any] = []
-    embedded: list[Any] = []
-    page_of: list[int] = []
-    parts = (pages.values(path) for path in ("data", "includes.tweets", "includes.users"))
-    for number, (data, tweets, users) in enumerate(zip(*parts, strict=True)):
-        page = pages.items[number]
-        data = [page] if "text" in page else _listed(data)
-        if users:
-            _fill_users(Records(data + _listed(tweets)), Records(_listed(users)))
-        own += data
-        embedded += _listed(tweets)
-        page_of += [number] * len(data)
-        block.origin.other += not data
+    # A flattened tweet among the pages stands for itself.
+    parts = zip(pages.items, pages.values("data"), pages.values("text"), strict=True)
+    lists = [_listed(data) if text is None else [page] for page, data, text in parts]
+    block.origin.other += lists.count([])
+    own = [tweet for data in lists for tweet in data]
+    own_page = [page for page, data in enumerate(lists) for _ in data]
 
     def locate(rows: Sequence[int]) -> list[tuple[int, str]]:
-        places = block.origin.locate([page_of[row] for row in rows])
+        places = block.origin.locate([own_page[row] for row in rows])
         raw = (msgspec.json.encode(own[row]).decode() for row in rows)
         return [(line, text) for (line, _), text in zip(places, raw, strict=True)]
 
-    origin, members = replace(block.origin, locate=locate), Records(own)
-    if own and all("username" in member for member in members.items):
-        table = members.table({"author_id": "id", **_USER}).with_row_index("row")
+    origin = replace(block.origin, locate=locate)
+    if own and all(Records(own).values("username")):
+        table = Records(own).table({"author_id": "id", **_USER}).with_row_index("row")
         return Draft("Twitter API v2 users", origin, users=table)
-    return Draft("Twitter API v2", origin, _table(members, embedded), utc=True)
+
+    embedded, embedded_page = pages.each("includes.tweets")
+    tweets, page_of = Records(own + embedded), own_page + embedded_page.to_list()
+    included, user_page = pages.each("includes.users")
+    users = Records(included)
+    # Profiles change between pages, so each tweet takes the users of its own page.
+    by_id = dict(zip(zip(user_page, users.column("id"), strict=True), users.items, strict=True))
+
+    def users_at(path: str) -> Records:
+        return Records(list(map(by_id.get, zip(page_of, tweets.column(path), strict=True))))
+
+    found = zip(users_at("author_id").items, tweets.values("author"), strict=True)
+    posts = _table(tweets, Records([user or inline for user, inline in found]), len(own))
+    replied = users_at("in_reply_to_user_id").column("username")
+    posts = posts.with_columns(pl.col("reply_to_handle").fill_null(replied))
+    return Draft("Twitter API v2", origin, _with_mention_ids(posts, users), utc=True)
+
+
+def _with_mention_ids(posts: pl.DataFrame, users: Records) -> pl.DataFrame:
+    """Until mid 2021 a mention had no id, which the page's users supply."""
+    lacking = pl.col("mention_ids").list.first().is_null() & pl.col("mentions").is_not_null()
+    if not posts.select(lacking.any()).item():
+        return posts
+    known = users.table({"id": "id", "handle": "username"}).drop_nulls().unique()
+    known = known.with_columns(pl.col("handle").str.to_lowercase()).unique("handle", keep="none")
+    lookup = (
+        pl.element().str.to_lowercase().replace_strict(known["handle"], known["id"], default=None)
+    )
+    ids = pl.when(lacking).then(pl.col("mentions").list.eval(lookup)).otherwise("mention_ids")
+    return posts.with_columns(mention_ids=ids)
 
 
 def _recognise_page(record: Record) -> bool:

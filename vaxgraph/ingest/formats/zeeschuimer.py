@@ -50,11 +50,10 @@ def _table(tweets: Records, referenced: bool, originals: Records) -> pl.DataFram
 
 
 def _draft(block: Block) -> Draft:
-    items, rows = block.keep(
-        lambda item: item.get("source_platform") in ("twitter.com", "x.com", None)
-    )
+    platforms = block.records.values("source_platform")
+    items, rows = block.keep(name in ("twitter.com", "x.com", None) for name in platforms)
     if len(block.records) and not rows:
-        platform = str(block.records.items[0]["source_platform"])[:40]
+        platform = str(platforms[0])[:40]
         raise UnknownFormatError(
             f"it is a Zeeschuimer capture of {platform}. Only Twitter's are read."
         )

@@ -24,6 +24,9 @@ _FIXED = {
     "db.tx_log.rotation.size": "32m",
     "db.store.files.preallocate": "false",
     "db.checkpoint.iops.limit": "-1",
+    # Otherwise every stop idles for ten seconds.
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+    "internal.dbms.dump_diagnostics": "false",
 }
 
 

@@ -1,5 +1,6 @@
 """Run Neo4j's offline importer."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,6 +30,9 @@ def run_import(
     with progress("Importing into Neo4j"):
         arguments = [
             heap_option(java.memory),
+            # In so short a run, deep inlining costs more to compile than it saves.
+            *("-XX:FreqInlineSize=100", "-XX:InlineSmallCode=500", "-XX:MaxInlineLevel=6"),
+            "-Xmn128m",
             *marks,
             "org.neo4j.cli.AdminTool",
             *("database", "import", "full", "neo4j", "--bad-tolerance=0"),
@@ -40,4 +44,7 @@ def run_import(
             f"Neo4j's importer failed with status {status}: {failure_in(log).rstrip('.')}. "
             "Check that memory and disk space are free, then try again."
         )
+    # Whatever its settings say, the importer pads its log of a few hundred bytes to 256 MB.
+    for padded in scratch.glob("data/transactions/neo4j/neostore.transaction.db.*"):
+        os.truncate(padded, min(padded.stat().st_size, 2**20))
     return scratch / "data"

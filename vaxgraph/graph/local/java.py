@@ -28,6 +28,9 @@ _OPTIONS = (
     "-Duser.country=US",
     # Loads and whole-graph queries want throughput, not short pauses.
     "-XX:+UseParallelGC",
+    # The jars' checksums are pinned, so checking their bytecode again only slows each start.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
 )
 
 
@@ -106,6 +109,7 @@ def _environment() -> dict[str, str]:
 def failure_in(log: Path) -> str:
     """Return the line of a Java program's output that best says why it failed."""
     lines = log.read_text("utf-8", errors="replace").splitlines() if log.exists() else []
-    lines = [line.strip() for line in lines if line.strip() and not line.startswith("\t")]
+    noise = ("\t", "Error: Could not create the Java", "Error: A fatal exception has occurred")
+    lines = [line.strip() for line in lines if line.strip() and not line.startswith(noise)]
     causes = [line for line in lines if re.search("Caused by|ERROR|Error|Exception", line)]
     return (causes or lines or ["it gave no reason"])[-1].removeprefix("Caused by: ")[:300]

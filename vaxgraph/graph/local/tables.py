@@ -49,13 +49,11 @@ def write_tables(
     """Write the files, and return the importer's options that describe them."""
     separator = _free_separator([each.frame for each in [*nodes, *relationships]])
     options = ["--id-type=actual", f"--array-delimiter=U+{ord(separator):04X}"]
-    multiline = []
 
-    def write(option: str, token: str, table: pl.LazyFrame, frame: pl.DataFrame) -> None:
+    def write(option: str, token: str, table: pl.LazyFrame) -> None:
         name = f"{len(options)}.csv"
         table.sink_csv(folder / name, quote_style="non_numeric", datetime_format="%Y-%m-%dT%T%.fZ")
         options.append(f"--{option}={token}={name}")
-        multiline.append(name)
 
     # Nodes are numbered here, which spares the importer its own, slower, map of keys.
     numbers: dict[str, list[pl.DataFrame]] = {}
@@ -68,7 +66,7 @@ def write_tables(
         if "labels" in node.frame.columns:
             labels = pl.col("labels").cast(pl.List(pl.String)).list.join(separator)
             columns.append(labels.replace("", None).alias(":LABEL"))
-        write("nodes", node.label, node.frame.lazy().select(columns), node.frame)
+        write("nodes", node.label, node.frame.lazy().select(columns))
 
     keys = {label: _checked_keys(label, pl.concat(parts)) for label, parts in numbers.items()}
     for link in relationships:
@@ -79,7 +77,7 @@ def write_tables(
             pl.lit(_numbers_of(link, "target", link.target_label, keys)).alias(":END_ID"),
             *_properties(link.frame, ("source", "target"), separator),
         ]
-        write("relationships", link.type, link.frame.select(columns).lazy(), link.frame)
+        write("relationships", link.type, link.frame.select(columns).lazy())
     return [*options, "--multiline-fields=true"]
 
 
@@ -98,8 +96,13 @@ def _properties(frame: pl.DataFrame, others: tuple[str, ...], separator: str) ->
     for index, (name, dtype) in enumerate(frame.schema.items()):
         if name in others:
             continue
+        # The importer would silently change these two, so they are refused.
+        if "(" in name or "{" in name:
+            raise EngineError(f"Neo4j cannot import the property {name!r}. Drop its brackets.")
         column = pl.nth(index)
         if dtype == pl.List:
+            if (frame[name].list.join(separator) == "").any():
+                raise EngineError(f"Neo4j cannot import an empty list in {name!r}. Use null.")
             column = column.list.join(separator)
         elif dtype == pl.Float64 and frame[name].is_infinite().any():
             column = column.cast(pl.String).str.replace("inf", "Infinity")

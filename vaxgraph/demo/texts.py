@@ -50,7 +50,8 @@ def draw_texts(debate: Debate, people: People, rng: np.random.Generator) -> pl.D
     stances, themes = zip(*subjects, strict=True)
     return pl.DataFrame(
         {
-            "text": pl.concat([text, repeated]).gather(source),
+            # Gathering from one chunk shares the texts; from several it would copy them all.
+            "text": pl.concat([text, repeated]).rechunk().gather(source),
             "lang": pl.Series(LANGUAGES).gather(lang),
             "stance": pl.Series([*stances, None]).gather(recipe),
             "theme": pl.Series([*themes, None]).gather(recipe),

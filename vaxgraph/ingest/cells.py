@@ -22,6 +22,8 @@ def _members(cells: pl.Expr, keys: str, value: str) -> pl.Expr:
 
 
 def _listed(cells: pl.Expr, keys: str, member: str, word: str) -> pl.Expr:
+    # R writes a list as c("a", "b").
+    cells = cells.str.strip_prefix("c(")
     plain = ~cells.str.contains(r"^\[?(?:[{\]]|[A-Za-z]+\()") & ~cells.is_in(_NOTHING)
     return pl.when(plain).then(cells).str.extract_all(word).fill_null(_members(cells, keys, member))
 
@@ -35,7 +37,7 @@ def user_ids(cells: pl.Expr) -> pl.Expr:
 
 
 def words(cells: pl.Expr) -> pl.Expr:
-    return pl.when(~cells.is_in(_NOTHING)).then(cells).str.extract_all(_WORD)
+    return pl.when(~cells.is_in(_NOTHING)).then(cells.str.strip_prefix("c(")).str.extract_all(_WORD)
 
 
 def hashtags(cells: pl.Series) -> pl.Expr:

@@ -43,12 +43,16 @@ def read_delimited(source: Source, chunks: Iterator[bytes], options: ReadOptions
         # Old Macs end lines with a carriage return alone.
         first = first.replace(b"\r", b"\n")
         chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
+    # Python's csv module on Windows doubles the carriage return unless told not to.
+    doubled = first[: first.find(b"\n")].endswith(b"\r\r")
     dialect = sniff(first, options)
     start = 0
     for _ in range(dialect.skip):
         start = first.find(b"\n", start) + 1 or len(first)
     pending, line = first[start:], dialect.skip + 1
     for following in chain(chunks, [None]):
+        if doubled:
+            pending = pending.replace(b"\r\r\n", b"\r\n")
         final = following is None
         cut = final and source.cut
         if final and not cut and not pending.endswith(b"\n"):

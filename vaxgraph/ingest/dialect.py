@@ -91,7 +91,7 @@ def unwrap(line: str) -> str:
 def sniff(head: bytes, options: ReadOptions) -> Dialect:
     """Take as header the early line, split by the separator, that gives most known names."""
     text = head[:_HEAD_BYTES].decode(errors="replace")
-    lines = [line.removesuffix("\r") for line in text.split("\n", TITLE_LINES)[:TITLE_LINES]]
+    lines = [line.rstrip("\r") for line in text.split("\n", TITLE_LINES)[:TITLE_LINES]]
     filled = [number for number, line in enumerate(lines) if line.strip()]
     if not filled or "\0" in lines[filled[0]] or text.count("\0", 0, 2000) > 20:
         raise UnknownFormatError(_NO_TABLE)
@@ -109,11 +109,11 @@ def sniff(head: bytes, options: ReadOptions) -> Dialect:
             if at > filled[0] and score < 2 and (best[0] > 0 or len(split) < 2):
                 continue
             # Nor is a sentence that names some columns a header.
-            if at > filled[0] and any(cell.count(" ") > 6 for cell in split):
+            if at > filled[0] and (at == filled[-1] or any(c.count(" ") > 6 for c in split)):
                 continue
             if (score, len(split)) > best and (score or best[1] < 2 or at == number):
                 best, number, separator, cells = (score, len(split)), at, mark, split
-        if best[0] >= 3:
+        if best[0] >= 3 or lines[at].strip('" ').lower() == "text":
             break
     if best[0] < 1 and len(cells) > limits.COLUMNS:
         raise UnknownFormatError(_NO_TABLE)

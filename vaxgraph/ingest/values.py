@@ -52,7 +52,7 @@ def exact_ids(values: pl.Series) -> tuple[pl.Series, int]:
     )
     value = pl.first()
     number = value.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    is_float = value.str.contains(rf"{_EXPONENT}|^\d+[.,]0{0, 2}$")
+    is_float = value.str.contains(rf"{_EXPONENT}|^\d+[.,]0?0?$")
     grouped = value.str.contains(r"^\d{1,3}(?:[,.\s]\d{3})+$")
     digits = value.str.replace(r"[eE].*", "").str.count_matches(r"\d")
     # Spreadsheets shorten a number from twelve digits on; R writes 100000 as 1e+05.

@@ -4,7 +4,8 @@ import polars as pl
 
 NAMES = {
     "id": "id",
-    "text": "body selftext",
+    "text": "body",
+    "selftext": "selftext",
     "title": "title",
     "created_at": "created_utc timestamp created date",
     "handle": "author",
@@ -33,5 +34,11 @@ def adjust(posts: pl.DataFrame) -> pl.DataFrame:
         conversation_id=pl.when(submission).then(key).otherwise(thread),
         # A Reddit account never changes its name.
         author_id=pl.col("handle").str.to_lowercase(),
-        text=pl.concat_str(title, column("text"), separator="\n\n", ignore_nulls=True),
+        text=pl.concat_str(
+            title,
+            column("selftext"),
+            column("text").replace("", None),
+            separator="\n\n",
+            ignore_nulls=True,
+        ),
     )

@@ -1,13 +1,14 @@
 """The Python interface. Each command calls the method of the same name."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-import pandas as pd
 import polars as pl
 
 from vaxgraph.core.errors import StudyError, require_positive
@@ -19,8 +20,11 @@ from vaxgraph.pipeline.annotation import Annotator
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.inputs import Source, gather
 from vaxgraph.pipeline.stages import Pipeline
-from vaxgraph.queries import classes, compare, emotion, influencers, keywords, stance, themes
+from vaxgraph.queries import classes, emotion, influencers, keywords, stance, themes
 from vaxgraph.queries.context import Context
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class FileOptions(TypedDict, total=False):
@@ -53,7 +57,7 @@ class Study:
         if self._folder.exists():
             raise StudyError(f"{self.path} is a study already. Edit {self._folder.settings_file}.")
         with self._folder.creating(timezone, calendar):
-            return Result(pl.DataFrame({"study": [str(self.path)]})).to_pandas()
+            return self._present(Result(pl.DataFrame({"study": [str(self.path)]})))
 
     def ingest(
         self,
@@ -65,9 +69,9 @@ class Study:
         """Load files, folders or frames, and count the rows stored, repeated and rejected."""
         inputs, how = gather(sources), ReadOptions(**options)
         if dry_run:
-            return loading.preview(self._folder, inputs, how).to_pandas()
+            return self._present(loading.preview(self._folder, inputs, how))
         with self._loading():
-            return loading.load(self._folder, inputs, how, all_relevant=all_relevant).to_pandas()
+            return self._present(loading.load(self._folder, inputs, how, all_relevant=all_relevant))
 
     def run(
         self,
@@ -102,27 +106,30 @@ class Study:
 
     def annotate(self) -> pd.DataFrame:
         """Attach relevance, brands, stance, emotion and themes, and count the results."""
-        return status.annotation_counts(Pipeline(self._folder).update()).to_pandas()
+        return self._present(status.annotation_counts(Pipeline(self._folder).update()))
 
     def status(self) -> pd.DataFrame:
         """What the study holds, the quality of the data and what is pending, in one row."""
         pipeline = Pipeline(self._folder)
         state = pipeline.for_reading(through="relevance")
-        return status.status(pipeline, state).noting(*state.plan.notes).to_pandas()
+        return self._present(status.status(pipeline, state).noting(*state.plan.notes))
 
     def rejected(self) -> pd.DataFrame:
         """The rows that could not be loaded, with the reasons."""
-        return status.rejected_rows(Pipeline(self._folder)).to_pandas()
+        return self._present(status.rejected_rows(Pipeline(self._folder)))
 
     def forget(self, user: str) -> pd.DataFrame:
         """Remove a person, by handle or id, from the study and from all later loads."""
-        return forget.forget(self._folder, str(user)).to_pandas()
+        return self._present(forget.forget(self._folder, str(user)))
 
     def classify(self, table: Source, **options: Unpack[FileOptions]) -> pd.DataFrame:
         """Annotate a table with a `text` column, row for row. It needs no study and writes none."""
         annotator = Annotator.of(self._folder, cached=False)
-        source = Path(table) if isinstance(table, str | os.PathLike) else table
-        return annotator.classify(read_table(source, ReadOptions(**options))).to_pandas()
+        if isinstance(table, str | os.PathLike):
+            rows = read_table(Path(table), ReadOptions(**options))
+        else:
+            rows = table if isinstance(table, pl.DataFrame) else pl.from_pandas(table)
+        return self._present(annotator.classify(rows))
 
     def keywords(
         self,
@@ -181,10 +188,12 @@ class Study:
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
         """Five measures of the network before and after a date, as description."""
+        from vaxgraph.queries.compare import compare
+
         day = self._folder.settings().dates.parse_day(split)
 
         def table(context: Context, chosen: Slice) -> Result:
-            return compare.compare(context, chosen, day, threshold, seed).result
+            return compare(context, chosen, day, threshold, seed).result
 
         return self._analyse(table, part)
 
@@ -192,19 +201,19 @@ class Study:
         """Start a local Neo4j with Browser, load the study, and compute there from now on."""
         from vaxgraph.pipeline import neo4j_control
 
-        return neo4j_control.up(self._folder, bolt_port, http_port).to_pandas()
+        return self._present(neo4j_control.up(self._folder, bolt_port, http_port))
 
     def neo4j_connect(self, address: str, database: str | None = None) -> pd.DataFrame:
         """Load the study into your own Neo4j, and compute there from now on."""
         from vaxgraph.pipeline import neo4j_control
 
-        return neo4j_control.connect(self._folder, address, database).to_pandas()
+        return self._present(neo4j_control.connect(self._folder, address, database))
 
     def neo4j_down(self) -> pd.DataFrame:
         """Stop the study's local Neo4j, if any, and return to the embedded engine."""
         from vaxgraph.pipeline import neo4j_control
 
-        return neo4j_control.down(self._folder).to_pandas()
+        return self._present(neo4j_control.down(self._folder))
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any] | None = None, *, timeout: float = 60
@@ -212,14 +221,17 @@ class Study:
         """Run read-only Cypher on Neo4j. Nodes and paths become dicts, and times ISO text."""
         from vaxgraph.pipeline import neo4j_control
 
-        return neo4j_control.query(self._folder, cypher, parameters or {}, timeout)
+        return self._present(neo4j_control.query(self._folder, cypher, parameters or {}, timeout))
+
+    def _present(self, result: Result) -> pd.DataFrame:
+        return result.to_pandas()
 
     def _analyse(
         self, analysis: Callable[..., Result], part: SliceOptions, *arguments: object
     ) -> pd.DataFrame:
         with Pipeline(self._folder).context() as (context, state):
             result = analysis(context, context.slice(part), *arguments)
-        return result.noting(*state.plan.notes).to_pandas()
+        return self._present(result.noting(*state.plan.notes))
 
     def _publish(
         self, split: str | date | None, threshold: int | None, *notes: str
@@ -227,7 +239,7 @@ class Study:
         from vaxgraph.report.publish import publish
 
         result = publish(self._folder, split, threshold)
-        return Result(result.table, (*notes, *result.notes), result.constants).to_pandas()
+        return self._present(Result(result.table, (*notes, *result.notes), result.constants))
 
     @contextmanager
     def _loading(self) -> Iterator[None]:

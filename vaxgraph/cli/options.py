@@ -73,12 +73,11 @@ def command(name: str, help: str, *parameters: Parameter, method: str = "") -> c
     """A command that calls the `Study` method of its name, and prints the table."""
 
     def call(study: str | None, style: str, sources: tuple[str, ...] = (), **values: Any) -> None:
-        # Imported here, so that --help needs neither Polars nor pandas.
-        from vaxgraph.cli.output import show
-        from vaxgraph.study import Study
+        # Imported here, so that --help does not wait for Polars.
+        from vaxgraph.cli.output import PlainStudy, show
 
         try:
-            show(getattr(Study(study), method or name)(*sources, **values), style)
+            show(getattr(PlainStudy(study), method or name)(*sources, **values), style)
         except VaxgraphError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:

@@ -1,4 +1,4 @@
-"""Printing a frame as a table, CSV or JSON. Notes go to standard error."""
+"""Printing a result as a table, CSV or JSON. Notes go to standard error."""
 
 import csv
 import io
@@ -9,8 +9,11 @@ from datetime import date
 from typing import Any
 
 import click
-import pandas as pd
+import polars as pl
 from rich.cells import cell_len
+
+from vaxgraph.core.result import Result
+from vaxgraph.study import Study
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -19,29 +22,31 @@ _HARMLESS = re.compile(r"-?\d+(\.\d+)?|@\w+")
 _WIDEST_CELL = 120
 
 
-def show(frame: pd.DataFrame, style: str) -> None:
-    names = [str(name) for name in frame.columns]
-    columns = [_values(frame.iloc[:, n]) for n in range(len(names))]
+class PlainStudy(Study):
+    """Hands over results as they are: importing pandas would take longer than most commands."""
+
+    def _present(self, result: Result) -> Any:
+        return result
+
+
+def show(result: Result, style: str) -> None:
+    names, columns = result.table.columns, [_values(column) for column in result.table]
     if style == "json":
         rows = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
         text = "[" + ",\n ".join(map(_json, rows)) + "]\n"
     elif style == "csv":
         text = _csv(names, columns)
     else:
-        text = _table(dict(zip(names, columns, strict=True)), frame.attrs.get("constants", []))
+        text = _table(dict(zip(names, columns, strict=True)), result.constants)
     # Bytes, because Windows would otherwise write a redirected table in a code page.
     sys.stdout.flush()
     click.echo(text.encode(errors="replace"), nl=False)
-    for note in frame.attrs.get("notes", []):
+    for note in result.notes:
         click.echo(_CONTROL.sub(" ", note), err=True)
 
 
-def _values(column: pd.Series) -> list[Any]:
-    values = column.tolist()
-    return [
-        None if missing else value.isoformat() if isinstance(value, date) else value
-        for value, missing in zip(values, column.isna().tolist(), strict=True)
-    ]
+def _values(column: pl.Series) -> list[Any]:
+    return [value.isoformat() if isinstance(value, date) else value for value in column.to_list()]
 
 
 def _json(value: Any) -> str:
@@ -67,7 +72,7 @@ def _csv(names: list[str], columns: list[list[Any]]) -> str:
     return out.getvalue()
 
 
-def _table(columns: dict[str, list[Any]], constants: list[str]) -> str:
+def _table(columns: dict[str, list[Any]], constants: tuple[str, ...]) -> str:
     varying = {name: values for name, values in columns.items() if name not in constants}
     if all(len(values) == 1 for values in columns.values()):
         return _listing(columns)

@@ -82,3 +82,11 @@ class Calendar:
         first = {"day": own.day, "ten-days": min((own.day - 1) // 10, 2) * 10 + 1, "month": 1}[step]
         name = f"{own.year:04}-{own.month:02}" + ("" if step == "month" else f"-{first:02}")
         return name, day - timedelta(own.day - first)
+
+
+def require_inside(split: date, first: date, last: date) -> None:
+    if not first < split <= last:
+        raise InputError(
+            f"The split {split} leaves one period without data: the tweets run from {first} "
+            f"to {last}. Choose a date after the first day and no later than the last."
+        )

@@ -32,8 +32,12 @@ class Result:
             exact = pa.types.is_date(dtype) or pa.types.is_nested(dtype)
             return pd.ArrowDtype(dtype) if exact else None
 
-        frame: pd.DataFrame = self.table.to_arrow().to_pandas(types_mapper=keep)
-        frame.attrs = {"notes": list(self.notes), "constants": list(self.constants)}
+        if pl.Object in self.table.dtypes:
+            frame = pd.DataFrame(self.table.rows(), columns=self.table.columns, dtype=object)
+            frame = frame.convert_dtypes(convert_string=False)
+        else:
+            frame = self.table.to_arrow().to_pandas(types_mapper=keep)
+        frame.attrs = {"notes": list(self.notes)}
         return frame
 
 

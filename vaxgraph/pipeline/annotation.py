@@ -122,6 +122,8 @@ class Annotator:
 
     def classify(self, table: pl.DataFrame) -> Result:
         """Annotate each row of a table with a `text` column, relevant or not."""
+        if "text" not in table.columns:
+            raise InputError("The frame has no column named text. Rename the one that holds it.")
         named = {name.lower(): name for name in table.columns}
         lang = named.get("lang") or named.get("language")
         rows = table.select(

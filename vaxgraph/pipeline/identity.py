@@ -22,7 +22,7 @@ _NAME = ["platform", "handle"]
 
 def named_users(posts: pl.LazyFrame, *keep: str) -> pl.LazyFrame:
     """A row for each user that a post's fields name: role, id, handle, platform and time."""
-    shared = [*keep, "platform", pl.col("created_at").alias("at")]
+    shared = [pl.col(*keep, "platform"), pl.col("created_at").alias("at")]
     fields = [
         posts.select(*shared, role=pl.lit(role), id=user_id, handle=handle)
         for role, (user_id, handle) in ROLES.items()

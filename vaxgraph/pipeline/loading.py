@@ -12,6 +12,7 @@ from typing import Any
 
 import polars as pl
 
+from vaxgraph.core.calendar import require_inside
 from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.core.progress import progress
 from vaxgraph.core.result import Result
@@ -23,7 +24,6 @@ from vaxgraph.pipeline.inputs import DEMO_KEY, Input
 from vaxgraph.pipeline.records import SHAPES, SOURCES, PartWriter, Records, write_part
 from vaxgraph.pipeline.tally import Reading, Tally
 from vaxgraph.pipeline.tombstones import FORGOTTEN_REASON, Tombstones
-from vaxgraph.queries.compare import require_inside
 
 _READERS = min(4, os.cpu_count() or 1)
 
@@ -155,10 +155,8 @@ class _Load:
 
     def _without_forgotten(self, batch: Batch) -> Batch:
         posts = self._forgotten.scrub_posts(batch.posts, by_handle=True)
-        dropped = (~batch.posts["referenced"]).sum() - (~posts["referenced"]).sum()
-        refused = pl.DataFrame(
-            [(None, FORGOTTEN_REASON, None)] * int(dropped), REJECTED, orient="row"
-        )
+        dropped = len(batch.posts.filter(referenced=False)) - len(posts.filter(referenced=False))
+        refused = pl.DataFrame([(None, FORGOTTEN_REASON, None)] * dropped, REJECTED, orient="row")
         return Batch(
             format=batch.format,
             posts=posts,

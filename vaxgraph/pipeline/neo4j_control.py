@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import pandas as pd
 import polars as pl
 
 from vaxgraph import graph
@@ -80,7 +79,7 @@ def down(folder: StudyFolder) -> Result:
 
 def query(
     folder: StudyFolder, cypher: str, parameters: Mapping[str, Any], timeout: float
-) -> pd.DataFrame:
+) -> Result:
     pipeline = Pipeline(folder)
     if (choice := neo4j_choice(folder)) is None:
         raise InputError(
@@ -91,13 +90,11 @@ def query(
         state = pipeline.for_reading(engine)
         with engine.reading(state) as connection:
             columns, rows = run_query(connection, cypher, parameters, timeout)
-    # A column can mix types, and an integer beside a null must not become a float.
-    frame = pd.DataFrame(rows, columns=columns, dtype=object)
-    for name in columns:
-        if frame[name].notna().all() and frame[name].map(type).nunique() == 1:
-            frame[name] = frame[name].infer_objects()
-    frame.attrs = {"notes": list(state.plan.notes)}
-    return frame
+    # Objects, because one column can mix types that no Polars type holds.
+    values = [
+        pl.Series(name, [row[n] for row in rows], pl.Object) for n, name in enumerate(columns)
+    ]
+    return Result(pl.DataFrame(values), state.plan.notes)
 
 
 def erase_forgotten(folder: StudyFolder) -> list[str]:

@@ -23,7 +23,7 @@ from vaxgraph.pipeline.versions import code_version
 from vaxgraph.queries import derived
 
 CLASSES = "classes"
-_MONTH_OF = {ACTIVE_IN: "target", INTERACTED: "month"}
+_MONTH_OF: dict[Kind, str] = {ACTIVE_IN: "target", INTERACTED: "month"}
 
 
 def new_stamp(state: State, tables: Tables, forgotten: Tombstones) -> Stamp:

@@ -1,7 +1,10 @@
 """Erasing forgotten users from the folder. Repeating it after a crash finishes the job."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+
+import polars as pl
 
 from vaxgraph.pipeline.files import UNFINISHED, remove, replacing
 from vaxgraph.pipeline.folder import StudyFolder
@@ -18,7 +21,7 @@ def finish_purge(folder: StudyFolder) -> None:
     if not purge_marker(folder).exists():
         return
     records, forgotten = Records(folder.records), Tombstones(folder.records, folder.settings().id)
-    scrubbers = {
+    scrubbers: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
         "posts": partial(forgotten.scrub_posts, by_handle=False),
         "profiles": forgotten.scrub_profiles,
         "rejected": forgotten.scrub_rejected,

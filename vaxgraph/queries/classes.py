@@ -33,7 +33,7 @@ def class_table(context: Context, part: Slice, users: bool = False) -> Result:
     counts = classes.select(
         period="month",
         users=pl.lit(1, pl.Int64),
-        **{name: (name == CLASS).cast(pl.Int64) for name in CLASSES},
+        **{name: CLASS.eq(name).cast(pl.Int64) for name in CLASSES},
     )
     table = complete(context.periods(part, "month"), counts).with_columns(
         ratio(name, "users").alias(f"{name}_share") for name in CLASSES

@@ -6,6 +6,7 @@ from datetime import date
 import igraph
 import polars as pl
 
+from vaxgraph.core.calendar import require_inside
 from vaxgraph.core.errors import InputError, require_positive
 from vaxgraph.core.result import PeriodNetwork, Result
 from vaxgraph.core.slice import Slice
@@ -13,6 +14,7 @@ from vaxgraph.queries import measures
 from vaxgraph.queries.classes import CLASS, user_classes
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.stance import label_notes
+from vaxgraph.queries.ties import ties
 
 _SIDES = ("before", "after")
 
@@ -22,21 +24,6 @@ class Comparison:
     result: Result
     networks: tuple[PeriodNetwork, PeriodNetwork]
     threshold: int
-
-
-def ties(context: Context, part: Slice, *, monthly: bool) -> pl.DataFrame:
-    """Who addressed whom and how often, in each month or over the whole slice."""
-    ends = dict.fromkeys(["month", "source", "target"], pl.String)
-    counts = dict.fromkeys(["weight", "mentions", "replies"], pl.Int64)
-    return context.read("ties", replace(part, retweets=True), {**ends, **counts}, monthly=monthly)
-
-
-def require_inside(split: date, first: date, last: date) -> None:
-    if not first < split <= last:
-        raise InputError(
-            f"The split {split} leaves one period without data: the tweets run from {first} "
-            f"to {last}. Choose a date after the first day and no later than the last."
-        )
 
 
 def compare(

@@ -6,9 +6,9 @@ from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.graph.schema import ACTIVE_IN, INTERACTED
 from vaxgraph.queries.classes import CLASS, user_classes
-from vaxgraph.queries.compare import ties
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.influencers import DEGREES, STORED_RANKS, ranked_degrees
+from vaxgraph.queries.ties import ties
 
 _ENDS = dict.fromkeys(["source", "target"], pl.String)
 SCHEMAS = {

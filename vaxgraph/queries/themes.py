@@ -13,7 +13,7 @@ from vaxgraph.queries.context import Context
 from vaxgraph.queries.series import finish, period_notes, ratio, roll_up
 from vaxgraph.queries.stance import label_notes
 
-_COLUMNS = {"id": pl.String, "day": pl.String, "stance": pl.String, "themes": pl.List(pl.String)}
+_COLUMNS = {**dict.fromkeys(["id", "day", "stance"], pl.String()), "themes": pl.List(pl.String)}
 _COVERED = pl.col("themes").list.len().fill_null(0) > 0
 
 

@@ -19,10 +19,10 @@ from vaxgraph.demo.twint import write_twint
 class Demo:
     """Invented tweets and users, with the truth about each. Ids are text.
 
-    `posts`, in order of time: id, user_id, handle, name, created_at, conversation_id, text, lang,
-    stance and theme (null unless relevant), relevant, mentions (user ids; never the author or the
-    replied-to user, and none for a retweet), reply_to_id, reply_to_user_id, is_retweet,
-    retweet_of_id, retweet_of_user_id, likes.
+    `posts`, in order of time: id, user_id, handle, name, created_at, conversation_id, relevant,
+    mentions (user ids; never the author or the replied-to user, and none for a retweet),
+    reply_to_id, reply_to_user_id, is_retweet, retweet_of_id, retweet_of_user_id, likes, text, lang,
+    stance and theme (both null unless relevant).
 
     `users`: id, handle, name, lang, camp, influencer, kind. Some never post or are never addressed.
     """
@@ -52,14 +52,13 @@ def generate(tweets: int = 20_000, *, seed: int = 0, relevant_share: float = 0.7
     debate = draw_debate(tweets, people, relevant_share, rng)
     ids = pl.Series(snowflakes(debate.seconds, rng)).cast(pl.String)
     authors = people.table.select("handle", "name", user_id="id")[debate.author]
-    mentioned = [look_up(people.table["id"], users) for users in debate.mentioned]
+    mentioned = (look_up(people.table["id"], users) for users in debate.mentioned)
     posts = pl.DataFrame(
         {
             "id": ids,
             **authors.select("user_id", "handle", "name").to_dict(),
             "created_at": pl.Series(debate.seconds * 1_000_000).cast(TIME),
             "conversation_id": ids.gather(debate.thread_starts()),
-            **draw_texts(debate, people, rng).to_dict(),
             "relevant": debate.relevant,
             "mentions": pl.select(pl.concat_list(mentioned).list.drop_nulls()).to_series(),
             "reply_to_id": look_up(ids, debate.replied),
@@ -70,4 +69,5 @@ def generate(tweets: int = 20_000, *, seed: int = 0, relevant_share: float = 0.7
             "likes": rng.poisson(people.popularity[debate.author] * rng.exponential(size=tweets)),
         }
     )
-    return Demo(posts, people.table)
+    # The texts come last, when the memory that the other columns needed is free again.
+    return Demo(posts.hstack(draw_texts(debate, people, rng)), people.table)

@@ -1,6 +1,5 @@
 """What can be checked without starting Neo4j: accounts, Java, ports, downloads and bad tables."""
 
-import os
 import socket
 import stat
 import subprocess
@@ -88,7 +87,7 @@ def test_missing_java_is_said_before_any_download(server, tmp_path, monkeypatch)
     monkeypatch.delenv("JAVA_HOME", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("VAXGRAPH_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(EngineError, match="none was found. Install Java"):
+    with pytest.raises(EngineError, match=r"none was found\. Install Java"):
         server.start()
     assert not (tmp_path / "cache").exists()
 
@@ -116,7 +115,7 @@ def test_a_server_that_dies_says_why(server, dying_java):
 
 
 def test_an_importer_that_dies_says_why_and_leaves_no_text(server, dying_java):
-    with pytest.raises(EngineError, match="importer failed.*No space left"):
+    with pytest.raises(EngineError, match=r"importer failed.*No space left"):
         server.import_tables([NodeFile("User", "id", pl.DataFrame({"id": ["1"]}))], [])
     assert server.is_empty()
     assert not list(server.home.rglob("*.csv"))
@@ -228,7 +227,7 @@ def test_a_failed_download_says_so_and_is_resumed(server, mirror, fault, cause):
 def test_fetches_at_once_and_later_download_each_jar_once(mirror):
     with ThreadPoolExecutor(3) as pool:
         (folder,) = set(pool.map(lambda _: distribution.jar_folder(), range(3)))
-    assert sorted(os.listdir(folder)) == sorted(JARS)
+    assert sorted(jar.name for jar in folder.iterdir()) == sorted(JARS)
     assert sorted(name for name in mirror.asked if name in JARS) == sorted(JARS)
     mirror.asked.clear()
     assert distribution.jar_folder() == folder

@@ -47,7 +47,9 @@ def write_tables(
     folder: Path, nodes: Sequence[NodeFile], relationships: Sequence[RelationshipFile]
 ) -> list[str]:
     """Write the files, and return the importer's options that describe them."""
-    separator = _free_separator([each.frame for each in [*nodes, *relationships]])
+    separator = _free_separator(
+        [each.frame for each in nodes] + [each.frame for each in relationships]
+    )
     options = ["--id-type=actual", f"--array-delimiter=U+{ord(separator):04X}"]
 
     def write(option: str, token: str, table: pl.LazyFrame) -> None:

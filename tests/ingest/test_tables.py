@@ -380,3 +380,27 @@ def test_read_table_keeps_other_columns_and_refuses_broken_rows(write):
         read_table(write("n,text\n1,a\n2,b,c\n"), ReadOptions())
     with pytest.raises(InputError, match="--column text="):
         read_table(write("n,said\n1,a\n"), ReadOptions())
+
+
+def test_twint_times_go_by_the_id_where_the_file_misleads(read):
+    manila = twint(created_at="2021-03-14 16:00:41 PST")
+    rounded = twint(created_at="1.61571E+12", date="3/14/2021")
+    assert (
+        read(one_row(**manila))["created_at"]
+        == read(one_row(**rounded))["created_at"]
+        == [TIMES[1]]
+    )
+
+
+@pytest.mark.parametrize("name", ["created_at", "date", "time"])
+def test_any_known_name_can_be_mapped(read, name):
+    found = read(one_row(when="2021-03-01T22:30:05Z", text="hi"), columns={name: "when"})
+    assert found["created_at"] == TIMES[:1]
+
+
+def test_names_with_two_meanings(read):
+    post = read(one_row(_id="5f3a", id=IDS[0], text="hi", retweet="12")).post()
+    assert (post["id"], post["retweets"], post["is_retweet"]) == (IDS[0], 12, False)
+    assert read(one_row(handle="ana", comment="a doctor in Shiraz")).profiles.height == 1
+    with pytest.raises(InputError, match="holds the text"):
+        read(one_row(id=IDS[0], label="anti"))

@@ -1,5 +1,6 @@
 """Draft records and rows, as a nested format where they are one and otherwise as a flat table."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,17 +13,20 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
 from vaxgraph.ingest.finish import Finished, Finisher
 from vaxgraph.ingest.formats.nested import FORMATS, find_nested
+from vaxgraph.ingest.formats.snscrape import FORMAT as SNSCRAPE
 from vaxgraph.ingest.formats.twitter_v1 import ARCHIVE
 from vaxgraph.ingest.frames import spelled
 from vaxgraph.ingest.jsontext import Pieces, too_deep
 from vaxgraph.ingest.literals import as_records, object_columns
 from vaxgraph.ingest.model import Draft, Origin, ReadOptions, Rows
+from vaxgraph.ingest.names import key
 from vaxgraph.ingest.records import ANY_RECORD, Block, Nested, Record, Records, as_text, decode
 from vaxgraph.ingest.source import Source
 from vaxgraph.ingest.tables import TableReader
 from vaxgraph.ingest.workers import shared_map
 
 _SAMPLE = 50
+_TOP_KEYS = {key(name): name for name in re.findall(r"(?<!\S)\w+", " ".join(SNSCRAPE.paths))}
 
 
 def json_drafts(
@@ -62,18 +66,42 @@ def table_drafts(blocks: Iterator[Rows], options: ReadOptions) -> Iterator[Draft
     """Draft a table. One with objects in its cells may be nested records that were saved flat."""
     table, nested, columns = TableReader(options), None, dict[str, None]()
     for rows in blocks:
-        frame = spelled(rows.frame)
+        rows = _without_fillers(spelled(rows.frame), rows.origin)
+        frame = rows.frame
         holders = [] if nested else object_columns(frame)
         if holders:
-            nested = _choose(as_records(frame.head(_SAMPLE)), b"", options)
+            nested = _choose(as_records(_respelled(frame.head(_SAMPLE))), b"", options)
         if nested:
-            records = Records(as_records(frame))
+            records = Records(as_records(_respelled(frame)))
             yield _draft(nested, Block(records, rows.origin), options)
             continue
         if holders:
             spread = flat_rows(Records(as_records(frame.select(holders))), rows.origin, columns)
             frame = frame.drop(holders).with_columns(spread.frame)
         yield table.draft(replace(rows, frame=frame))
+
+
+def _without_fillers(frame: pl.DataFrame, origin: Origin) -> Rows:
+    """Leave out empty rows, and the headers that joining files leaves between rows."""
+    fullest = max(reversed(frame.get_columns()), key=pl.Series.count, default=None)
+    if fullest is None or not (fullest.has_nulls() or (fullest == fullest.name).any()):
+        return Rows(frame, origin)
+    repeats = pl.DataFrame([column == column.name for column in frame]).sum_horizontal()
+    header = repeats.fill_null(0) * 2 > frame.width
+    kept = (
+        frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series() & ~header
+    ).arg_true()
+
+    def locate(rows: Sequence[int]) -> list[tuple[int, str]]:
+        return origin.locate(kept.gather(rows).to_list())
+
+    return Rows(frame[kept], Origin(locate, origin.broken, origin.other + int(header.sum())))
+
+
+def _respelled(frame: pl.DataFrame) -> pl.DataFrame:
+    """Give back the capitals of snscrape's keys, which a spreadsheet's user may have changed."""
+    names = {_TOP_KEYS.get(key(column.name), column.name): column for column in frame}
+    return pl.DataFrame(names)
 
 
 def _sample(pieces: Pieces) -> list[Record]:
@@ -91,7 +119,7 @@ def _sample(pieces: Pieces) -> list[Record]:
 def _choose(sample: Sequence[Record], before: bytes, options: ReadOptions) -> Nested | None:
     """Find the nested format, unless the user maps keys of these records in their own way."""
     mapped = {column for field, column in options.columns.items() if field != "stance"}
-    plain = {key for record in sample for key, value in record.items() if isinstance(value, str)}
+    plain = {name for record in sample for name, value in record.items() if isinstance(value, str)}
     return None if mapped and mapped <= plain else find_nested(sample, before)
 
 
@@ -126,12 +154,12 @@ def flat_rows(records: Records, origin: Origin, columns: dict[str, None]) -> Row
 def _columns(records: Records, prefix: str, levels: int) -> Iterator[tuple[str, pl.Series]]:
     keys = dict.fromkeys(chain.from_iterable(records.items))
     limits.check_columns(len(keys))
-    for key in keys:
-        values = records.under_key(key)
+    for name in keys:
+        values = records.under_key(name)
         # TWINT wrote one object in reply_to for some weeks, which is read like its later lists.
-        spread = levels and key != "reply_to" and type(next(filter(None, values), None)) is dict
+        spread = levels and name != "reply_to" and type(next(filter(None, values), None)) is dict
         if spread and set(map(type, values)) <= {dict, type(None)}:
-            yield from _columns(Records(values), f"{prefix}{key}.", levels - 1)
+            yield from _columns(Records(values), f"{prefix}{name}.", levels - 1)
         else:
             column = as_text(values)
-            yield prefix + key, column.set(column == "", None)
+            yield prefix + name, column.set(column == "", None)

@@ -22,7 +22,7 @@ _ALWAYS = ("id", "author_id", "handle", "created_at", "text", "problem")
 _CLEANERS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "handle reply_to_handle retweet_of_handle quote_of_handle": values.handle,
     "truncated is_retweet private verified": values.flag,
-    "name bio location website": lambda words: pl.when(~words.is_in(values.MISSING)).then(words),
+    "name bio location website": values.stripped,
     "hashtags urls": lambda lists: pl.when(lists.list.first().is_not_null()).then(
         lists.list.drop_nulls()
     ),
@@ -197,9 +197,7 @@ class Finisher:
         if "name" in posts.columns and handles.has_nulls():
             # The day of joining tells namesakes apart.
             joined = [pl.col("joined_at").dt.date()] if "joined_at" in posts.columns else []
-            name = pl.concat_str(
-                pl.col("name").str.strip_chars(), *joined, separator="|", ignore_nulls=True
-            )
+            name = pl.concat_str("name", *joined, separator="|", ignore_nulls=True)
             named = pl.when(pl.col("handle").is_null(), pl.col("name").is_not_null())
             posts = posts.with_columns(pl.col("author_id").fill_null(named.then("name:" + name)))
         return posts

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ _WRAPPER = re.compile(
 _API_PAGE = re.compile(rb'"(?:author_id|includes|edit_history_tweet_ids|__twarc|result_count)"')
 _TELEGRAM_ACCOUNT = re.compile(rb'\{\s*"about"\s*:|\{\s*"(?:left_)?chats"\s*:\s*\{')
 _HEAD_BYTES = 1 << 18
+_NOTHING = b" \t\r\n`"
 _SCAN_BYTES = 1 << 16
 
 
@@ -74,12 +75,12 @@ def split_records(chunks: Iterator[bytes]) -> Iterator[Pieces]:
 
 def _lines(chunks: Iterator[bytes], line: int) -> Iterator[Pieces]:
     rest = b""
-    for chunk in chain(chunks, [b"\n"]):
+    for chunk, following in pairwise(chain(chunks, [b""])):
         texts = io.BytesIO(chunk).readlines() or [b""]
         texts[0] = rest + texts[0]
         limits.check_record(len(texts[0]), line)
-        rest = b"" if texts[-1].endswith(b"\n") else texts.pop()
-        kept = [at for at, text in enumerate(texts) if not text.isspace() and text[:3] != b"```"]
+        rest = texts.pop() if following and not texts[-1].endswith(b"\n") else b""
+        kept = [at for at, text in enumerate(texts) if text[:1] == b"{" or text.strip(_NOTHING)]
         yield Pieces([texts[at] for at in kept], [line + at for at in kept])
         line += len(texts)
 
@@ -176,5 +177,5 @@ def _nested(
         yield pieces
         data = data[at:]
         limits.check_record(len(data), line)
-    if inside and (rest := data.lstrip(b", \t\r\n")).strip(b"` \r\n"):
+    if inside and (rest := data.lstrip(b", \t\r\n")).strip(_NOTHING):
         yield Pieces([rest], [line + data.count(b"\n", 0, len(data) - len(rest))], before)

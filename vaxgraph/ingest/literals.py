@@ -17,7 +17,7 @@ _TEXTS = ("text", "full_text", "content", "rawContent", "renderedContent")
 
 
 def object_columns(frame: pl.DataFrame) -> list[str]:
-    names = (name for name in _HOLDERS if name in frame.columns)
+    names = (name for name in frame.columns if name.lower() in _HOLDERS)
     return [name for name in names if frame[name].head(50).str.contains(_OBJECT).any()]
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from vaxgraph.core.errors import InputError
-from vaxgraph.ingest.names import FIELDS
+from vaxgraph.ingest.names import field_named
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,7 @@ class ReadOptions:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        for name in self.columns:
-            if name not in FIELDS:
-                raise InputError(f"--column does not know '{name}'. Use: {', '.join(FIELDS)}.")
+        object.__setattr__(self, "columns", {field_named(k): v for k, v in self.columns.items()})
         if self.date_order not in (None, "dmy", "mdy"):
             raise InputError(f"--date-order is dmy or mdy, not '{self.date_order}'.")
         try:
@@ -84,7 +82,7 @@ class Rows:
 class Draft:
     """A block under our field names, with the values still as the file spells them.
 
-    `posts` has `row` and any of the fields of `names.FIELDS` as text, with these exceptions:
+    `posts` has `row` and any of the fields of `names.POST_KEYS` as text, with these exceptions:
     `hashtags` and `urls` are lists, `mentions` and `mention_ids` (and a second pair of them after
     `more_`) are parallel lists, `referenced` is a flag, and `problem` is a reason to reject the row.
     """

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from vaxgraph.core.errors import InputError
+
 POST_NAMES = {
-    "id": "id_str tweet_id status_id post_id tweet_id_str id _id message_id comment_id",
+    "id": "id_str tweet_id status_id post_id tweet_id_str id _id message_id comment_id uri",
     "text": "full_text extended_tweet.full_text raw_content text tweet content tweet_text body "
     "message post_text tweet_content original_text original_tweet status_text post comment "
     "tweets rendered_content متن توییت",
@@ -95,7 +97,6 @@ USER_NAMES = {
     "user_likes": f"{PROFILE_NAMES['user_likes']} likes",
 }
 
-FIELDS = (*POST_NAMES, *PROFILE_NAMES)
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -116,6 +117,16 @@ def keyed(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
 POST_KEYS = keyed(POST_NAMES | PROFILE_NAMES)
 USER_KEYS = keyed(USER_NAMES)
 KNOWN_KEYS = frozenset(k for table in (POST_KEYS, USER_KEYS) for ks in table.values() for k in ks)
+
+
+def field_named(name: str) -> str:
+    """Return the field that the left side of `--column` means: ours, or any name that we know."""
+    if name in POST_KEYS:
+        return name
+    for field, keys in POST_KEYS.items():
+        if key(name) in keys:
+            return field
+    raise InputError(f"--column does not know '{name}'. Use one of: {', '.join(POST_KEYS)}.")
 
 
 def header_score(cells: Iterable[str], mapped: Iterable[str]) -> int:

@@ -15,6 +15,7 @@ from vaxgraph.ingest.model import Draft, ReadOptions, Rows
 from vaxgraph.ingest.table_people import add_replies_and_mentions, author_kind, split_author
 
 _SAMPLE = 200
+_LABELS = {"stance", "label", "annotation", "sentiment"}
 _AUTHORS = {"author", "author_id", "handle", "name"}
 _REFERENCES = {"conversation_id", "reply_to", "reply_to_id", "retweet_of_id", "quote_of_id"}
 _PLATFORMS = "twitter bluesky mastodon reddit telegram facebook instagram tiktok youtube threads"
@@ -29,7 +30,8 @@ def match_columns(
     columns: Sequence[str], known: Mapping[str, Sequence[str]], mapped: Mapping[str, str]
 ) -> dict[str, str]:
     """Return field -> column. The user's choices come first, and no column serves twice."""
-    free = {names.key(column): column for column in reversed(columns)}
+    # Of names that differ only in punctuation, such as _id and id, the plainest wins.
+    free = {names.key(column): column for column in reversed(sorted(columns, key=len))}
     found = {}
     for field, wanted in mapped.items():
         column = wanted if wanted in columns else free.get(names.key(wanted))
@@ -105,7 +107,7 @@ class TableReader:
             self._plan(frame)
         layout, found = self._layout, self._found
         fields = pl.DataFrame([frame[column].alias(field) for field, column in found.items()])
-        fields = _without_fillers(fields.with_row_index("row"), frame, rows)
+        fields = fields.with_row_index("row")
         if "time" in found:
             fields = _join_clock(fields, "created_at" if layout else "joined_at")
         if "author" in found:
@@ -115,6 +117,8 @@ class TableReader:
             platform = pl.col("platform").str.strip_chars().str.to_lowercase()
             known = pl.when(platform.is_in(_PLATFORMS.split())).then(platform)
             fields = fields.with_columns(known.otherwise(pl.lit((layout or TABLE).platform)))
+        elif "id" in found and fields["id"].head(_SAMPLE).str.starts_with("at://").any():
+            fields = fields.with_columns(platform=pl.lit("bluesky"))
         labels = dict(found)
         if self._author_kind in ("handle", "author_id"):
             labels.setdefault(self._author_kind, found["author"])
@@ -144,17 +148,13 @@ class TableReader:
         known = names.keyed(layout.names)
         known |= {field: keys for field, keys in names.POST_KEYS.items() if field not in known}
         found = match_columns(frame.columns, known, mapped)
-        text = found.get("text", found.get("title"))
-        # In a table of users, "tweets" is a count.
-        if text and names.key(text) == "tweets" and not _share(frame[text], r"\pL"):
-            del found["text"]
-            text = None
+        _reconsider(found, frame, mapped)
         self._columns = frame.columns
         self._notes = tuple(
             f"--column {field}={name} names none of its columns, and was passed over"
             for field, name in lacking.items()
         )
-        if text is None:
+        if not {"text", "title"} & set(found):
             self._layout, self._found = None, self._plan_users(frame, found, mapped)
             return
         authors = _AUTHORS & set(found)
@@ -185,6 +185,7 @@ class TableReader:
         of_posts = (
             _REFERENCES & set(as_posts)
             or names.key(as_posts.get("id", "")) in ("tweetid", "statusid", "postid")
+            or (not named and "id" in as_posts and _LABELS & {names.key(c.name) for c in spare})
             or (dated and not profile and (not named or "created_at" in as_posts))
             or (
                 (dated or _ids_tell_time(frame, as_posts))
@@ -217,7 +218,7 @@ class TableReader:
             authors = [found[name] for name in ("handle", "author", "author_id") if name in found]
             lacking = [authors, [found["text"]] if "text" in found and "title" not in found else []]
             problems = [
-                pl.when(pl.all_horizontal(map(rows.absent, keys)).gather("row")).then(
+                pl.when(pl.all_horizontal(map(rows.absent, keys))).then(
                     pl.lit(f"'{keys[0]}' is missing")
                 )
                 for keys in lacking
@@ -225,6 +226,20 @@ class TableReader:
             ]
             posts = posts.with_columns(problem=pl.coalesce(*problems, pl.lit(None, pl.String)))
         return layout.adjust(posts)
+
+
+def _reconsider(found: dict[str, str], frame: pl.DataFrame, mapped: Mapping[str, str]) -> None:
+    """Correct the fields whose column name has two meanings."""
+    if "time" in mapped and _share(frame[found["time"]], r"^(?:1899-12-31 )?\d\d?:\d\d") < 0.5:
+        found["created_at"] = found.pop("time")
+    guessed = {field: names.key(name) for field, name in found.items() if field not in mapped}
+    # In a table of users, "tweets" is a count and "comment" the researcher's remark.
+    if (guessed.get("text") == "tweets" and not _share(frame[found["text"]], r"\pL")) or (
+        guessed.get("text") == "comment" and "created_at" not in found
+    ):
+        del found["text"]
+    if guessed.get("is_retweet") == "retweet" and _share(frame[found["is_retweet"]], r"[2-9]|^1\d"):
+        found.setdefault("retweets", found.pop("is_retweet"))
 
 
 def _ids_tell_time(frame: pl.DataFrame, found: Mapping[str, str]) -> bool:
@@ -236,21 +251,6 @@ def _ids_tell_time(frame: pl.DataFrame, found: Mapping[str, str]) -> bool:
         else []
     )
     return any(snowflake_times(column).count() or not frame.height for column in ids)
-
-
-def _without_fillers(fields: pl.DataFrame, frame: pl.DataFrame, rows: Rows) -> pl.DataFrame:
-    """Leave out empty rows, and the headers that joining files leaves between rows."""
-    last = max(frame, key=lambda column: column.count())
-    if not last.has_nulls() and not (last == last.name).any():
-        return fields
-    repeats = (pl.col(name).str.strip_chars("\ufeff ") == name for name in frame.columns)
-    kinds = frame.select(
-        empty=pl.all_horizontal(pl.all().is_null()),
-        header=pl.sum_horizontal(repeats) * 2 > frame.width,
-    )
-    rows.origin.other += int(kinds["header"].sum())
-    # A JSON record with nothing in it is still a record.
-    return fields.filter(~kinds["header"] & (~kinds["empty"] | bool(rows.absent)))
 
 
 def _join_clock(fields: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -278,4 +278,4 @@ def _add_attributes(
     attributes = frame.select(
         pl.concat_list(pairs).list.filter(value.is_not_null() & (value != ""))
     ).to_series()
-    return users.with_columns(attributes=attributes.gather(users["row"]))
+    return users.with_columns(attributes=attributes)

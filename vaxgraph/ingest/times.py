@@ -72,7 +72,9 @@ class Clock:
         )
         shifted = _wall - pl.duration(minutes="minutes", time_unit="us")
         utc = times.select(shifted).to_series()
-        if not utc.has_nulls():
+        # A name can mislead: PST is also Philippine time. So the id outranks it, but not an offset.
+        named = ~times["zone"].str.contains(r"^(?:Z|UTC|GMT)$|[0-9]")
+        if not utc.has_nulls() and not named.any():
             return pl.DataFrame({"created_at": utc.cast(TIME)}).with_columns(
                 problem=pl.lit(None, pl.String)
             )
@@ -81,7 +83,7 @@ class Clock:
         # Made-up ids agree with a time now and then, real ones nearly always.
         if times["agrees"].sum() * 2 >= times["agrees"].count():
             by_id = pl.when(pl.col("agrees") | pl.col("stated").is_null()).then(_carried)
-            times = times.with_columns(utc=pl.coalesce("utc", by_id))
+            times = times.with_columns(utc=pl.coalesce(pl.when(named).then(by_id), "utc", by_id))
         else:
             times = times.with_columns(agrees=False)
         if (times["utc"].is_null() & times["wall"].is_not_null()).any():

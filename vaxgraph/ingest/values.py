@@ -37,9 +37,14 @@ _STANCES = {
 }
 
 
+def stripped(value: pl.Expr, blanks: list[str] = MISSING) -> pl.Expr:
+    """Strip spaces, and make null of what stands for a missing value."""
+    value = value.str.strip_chars()
+    return pl.when(~value.is_in(blanks)).then(value)
+
+
 def blank_to_null(values: pl.Series, blanks: list[str] = MISSING) -> pl.Series:
-    value = pl.first().str.strip_chars()
-    return values.to_frame().select(pl.when(~value.is_in(blanks)).then(value)).to_series()
+    return values.to_frame().select(stripped(pl.first(), blanks)).to_series()
 
 
 def exact_ids(values: pl.Series) -> tuple[pl.Series, int]:
@@ -58,6 +63,10 @@ def exact_ids(values: pl.Series) -> tuple[pl.Series, int]:
     # Spreadsheets shorten a number from twelve digits on; R writes 100000 as 1e+05.
     exact = (number < 1e11) | ((number < 2**53) & (number < 10.0**digits))
     whole = number.cast(pl.Int64, strict=False).cast(pl.String)
+    # Digits that no float can hold never passed through one, whatever follows them.
+    written = value.str.extract(r"^([0-9]{16,19})\.0+$")
+    intact = (written != whole) & ~written.str.ends_with("00")
+    whole, exact = pl.when(intact).then(written).otherwise(whole), exact | intact
     found = guarded.to_frame().select(
         id=pl.when(~is_float)
         .then(pl.when(grouped).then(value.str.replace_all(r"\D", "")).otherwise(value))

@@ -28,8 +28,6 @@ def shared_map(work: Callable[[Any], Result], items: Iterator[Any]) -> Iterator[
     """Map in order. `work`, the items and the results must be fit to pickle."""
     yield from map(work, islice(items, ITEMS_ALONE))
     count = min(os.cpu_count() or 1, _MOST_HELPERS)
-    if count == 1:
-        yield from map(work, items)
     started: list[subprocess.Popen[bytes]] = []
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
@@ -44,20 +42,23 @@ def shared_map(work: Callable[[Any], Result], items: Iterator[Any]) -> Iterator[
     pool = ThreadPoolExecutor(count)
     try:
         for item in items:
-            if len(started) < count:
-                started.append(_start())
-                idle.put(started[-1])
+            if count > max(len(started), 1):
+                # Where no process can be started, the work is done here.
+                with suppress(OSError):
+                    started.append(_start())
+                    idle.put(started[-1])
+            if not started:
+                yield work(item)
+                continue
             waiting.append(pool.submit(lend, item))
             if len(waiting) > count + 1:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
     finally:
-        for helper in started:
-            helper.kill()
         pool.shutdown(cancel_futures=True)
         for helper in started:
-            with suppress(OSError), helper:
-                pass
+            helper.kill()
+            helper.communicate()
 
 
 def _start() -> subprocess.Popen[bytes]:

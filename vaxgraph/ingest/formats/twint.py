@@ -11,10 +11,16 @@ NAMES = {
     "other_user_id": "user_rt_id",
     "other_user": "user_rt",
     "retweet_date": "retweet_date",
+    "day": "date",
 }
 
 
 def adjust(posts: pl.DataFrame) -> pl.DataFrame:
+    if {"created_at", "day", "time"} <= set(posts.columns):
+        # A spreadsheet rounds the old form's milliseconds to 1.58524E+12.
+        rounded = pl.col("created_at").str.contains("E+", literal=True)
+        local = pl.col("day") + " " + pl.col("time")
+        posts = posts.with_columns(created_at=pl.when(rounded).then(local).otherwise("created_at"))
     if "zone" in posts.columns:
         # A spreadsheet turns -0400 into -400 and +0700 into 700.
         number = pl.col("zone").cast(pl.Int64, strict=False)

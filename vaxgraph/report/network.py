@@ -97,7 +97,7 @@ def _line_traces(
     first, second = (classes.gather(lines[end]) for end in "ab")
     within = {COLOURS[name]: (first == name) & (second == name) for name in STANCES}
     groups = {_ACROSS: (first != second) | ~first.is_in(STANCES), **within}
-    opacity = round(float(np.clip(7 / np.sqrt(lines.height + 1), 0.06, 0.5)), 2)
+    opacity = round(float(np.clip(10 / np.sqrt(lines.height + 1), 0.06, 0.6)), 2)
     traces = []
     for colour, chosen in groups.items():
         ends = places[lines.filter(chosen).select("a", "b").to_numpy()]

@@ -100,7 +100,7 @@ def _bars(name: str, months: pl.Series, heights: pl.Series) -> dict[str, Any]:
 
 def _axis(title: str, **settings: Any) -> dict[str, Any]:
     return {
-        "title": {"text": title, "font": {"size": 12}},
+        "title": {"text": title, "font": {"size": 12}, "standoff": 12},
         "rangemode": "tozero",
         "fixedrange": True,
         "gridcolor": RULE,

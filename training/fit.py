@@ -15,6 +15,8 @@ from vaxgraph.nlp.stance.ngram import Floats, Weights
 FEWEST_TEXTS = 2
 # How far labels lean to rare stances: at 0 not at all, at 1 as if all were equally common.
 LEANING = 0.75
+# An intercept's feature is this large, which all but frees it from the penalty.
+_INTERCEPT = 3.0
 
 Counts = tuple[sparse.csr_array, sparse.csr_array]
 
@@ -41,11 +43,12 @@ def fit(texts: pl.Series, targets: Floats, labellers: pl.Series, contrast: float
     # Rounded as they will be stored.
     scales = (rarity * unevenness**contrast).astype(np.float16).astype(np.float32)
 
-    # A large value all but frees the intercepts from the penalty.
-    own = 3.0 * (labellers.to_numpy()[:, None] == labellers.unique(maintain_order=True).to_numpy())
+    names = labellers.unique(maintain_order=True).to_numpy()
+    own = _INTERCEPT * (labellers.to_numpy()[:, None] == names)
     design = sparse.hstack([_design(counts, slots, scales), own], format="csr", dtype=np.float32)
     fitted = _regress(design, targets, penalty=1.0)
-    return Weights(slots, scales, fitted[: len(slots)], 3.0 * fitted[len(slots)], np.ones(3))
+    intercepts = _INTERCEPT * fitted[len(slots)]
+    return Weights(slots, scales, fitted[: len(slots)], intercepts, _priorities(targets))
 
 
 def recalibrate(weights: Weights, tweets: pl.DataFrame) -> Weights:
@@ -57,7 +60,7 @@ def recalibrate(weights: Weights, tweets: pl.DataFrame) -> Weights:
         weights,
         coefficients=weights.coefficients @ mapping[:-1],
         intercepts=weights.intercepts @ mapping[:-1] + mapping[-1],
-        priorities=targets.mean(axis=0) ** -LEANING,
+        priorities=_priorities(targets),
     )
 
 
@@ -68,7 +71,10 @@ def temper(weights: Weights, tweets: pl.DataFrame) -> Weights:
         lambda factor: -(targets * log_softmax(factor * raw, axis=1)).sum(), 1.0, bounds=[(0.1, 1)]
     ).x[0]
     return replace(
-        weights, coefficients=weights.coefficients * factor, intercepts=weights.intercepts * factor
+        weights,
+        coefficients=weights.coefficients * factor,
+        intercepts=weights.intercepts * factor,
+        priorities=weights.priorities**factor,
     )
 
 
@@ -76,6 +82,10 @@ def scores(weights: Weights, texts: pl.Series) -> Floats:
     """Return the log odds of each stance, up to a constant."""
     design = _design(_counts(texts), weights.slots, weights.scales)
     return design @ weights.coefficients + weights.intercepts
+
+
+def _priorities(targets: Floats) -> Floats:
+    return (targets.sum(axis=0) / targets.sum()) ** -LEANING
 
 
 def _counts(texts: pl.Series) -> Counts:

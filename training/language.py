@@ -12,23 +12,23 @@ CREDIT = (
     " Internet Corpus and the freely available SUBTLEX lists by Marc Brysbaert and others."
 )
 # A tie goes to the earlier language. The codes are those that Twitter writes.
-LANGUAGES = "en fa ar ur es pt fr de it nl id tl tr pl sv da no fi ro cs hu ca vi hi ru uk".split()
+LANGUAGES = "en fa ar ur es pt fr de it nl id tl tr pl sv da no fi ro cs hu ca vi hi ru uk"
 WORDFREQ_CODES = {"tl": "fil", "no": "nb"}
 MOST_WORDS = 20_000
 # A word that a list lacks is taken to occur at this Zipf value: 0.3 times in a million words.
 FLOOR = 2.5
 # These are the same in every language, but only some of the lists are recent enough to hold them.
 SHARED = """covid corona coronavirus virus sars cov pfizer biontech moderna astra zeneca astrazeneca
-johnson sputnik sinovac sinopharm novavax omicron delta mrna rt via amp""".split()
-# What folding leaves of "it's" and "we'll".
-ENGLISH_CLITICS = ["s", "m", "d", "ll", "re", "ve"]
+johnson sputnik sinovac sinopharm novavax omicron delta mrna rt via amp"""
+# What folding leaves of "it's" and "we'll", and "I'm" as it is often typed.
+ENGLISH_CLITICS = ["s", "m", "d", "ll", "re", "ve", "im"]
 # What wordfreq lacks: the vocabulary of the debate, and two languages often mixed with English.
 ADDED = {
     "en": (
         4.0,
-        """vaccine vaccines vaccinated vaccination vaccinations vaccinate unvaccinated vax vaxx vaxxed
-        vaxed unvaxxed antivax antivaxx antivaxxer antivaxxers vaxxer vaxxers jab jabs jabbed booster
-        boosters boosted pandemic plandemic measles autism mandates""",
+        """vaccine vaccines vaccinated vaccination vaccinations vaccinate unvaccinated vax vaxx
+        vaxxed vaxed unvaxxed antivax antivaxx antivaxxer antivaxxers vaxxer vaxxers jab jabs jabbed
+        booster boosters boosted pandemic plandemic measles autism mandates""",
     ),
     "fa": (4.5, "واکسن واکسیناسیون واکسینه کرونا فایزر مدرنا سینوفارم آسترازنکا اسپوتنیک زدم نزدم"),
     "ar": (4.5, "لقاح اللقاح تطعيم التطعيم كورونا فايزر الجرعة"),
@@ -54,7 +54,7 @@ ADDED = {
 
 def build() -> None:
     """Write the table of word points."""
-    frames = [_frequencies(language) for language in LANGUAGES]
+    frames = [_frequencies(language) for language in LANGUAGES.split()]
     for language, (zipf, text) in ADDED.items():
         added = pl.DataFrame({"word": fold(pl.Series(text.split()))})
         frames.append(added.with_columns(language=pl.lit(language), zipf=pl.lit(zipf)))
@@ -63,7 +63,7 @@ def build() -> None:
     points = ((pl.col("zipf") - FLOOR) * 10).round().cast(pl.UInt8)
     table = (
         pl.concat(frames)
-        .filter(~pl.col("word").is_in(SHARED))
+        .filter(~pl.col("word").is_in(SHARED.split()))
         .with_columns(points)
         .pivot("language", index="word", values="zipf", aggregate_function="max")
         .fill_null(0)

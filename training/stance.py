@@ -107,10 +107,12 @@ def measure(model: NgramModel, tweets: pl.DataFrame, lang: str) -> dict:
     """Score a model on labelled tweets. The interval is from 1,000 bootstrap samples."""
     found = model.predict(tweets["text"], pl.repeat(lang, len(tweets), eager=True))
     true, given = one_hot(tweets["stance"]).argmax(axis=1), one_hot(found["stance"]).argmax(axis=1)
-    samples = np.random.default_rng(0).integers(len(true), size=(1000, len(true)))
-    low, high = np.quantile(
-        [f1_score(true[rows], given[rows], average="macro") for rows in samples], [0.025, 0.975]
-    )
+    confusion = confusion_matrix(true, given)
+    # Resampling tweets comes to the same as drawing the cells of the confusion matrix.
+    cells = np.random.default_rng(0).multinomial(len(true), confusion.ravel() / len(true), 1000)
+    samples = cells.reshape(-1, *confusion.shape)
+    f1 = 2 * samples.diagonal(axis1=1, axis2=2) / (samples.sum(axis=1) + samples.sum(axis=2))
+    low, high = np.quantile(f1.mean(axis=1), [0.025, 0.975])
     figures = {
         "macro_f1": f1_score(true, given, average="macro"),
         "low": low,
@@ -120,12 +122,11 @@ def measure(model: NgramModel, tweets: pl.DataFrame, lang: str) -> dict:
         .to_numpy()[range(len(true)), given]
         .mean(),
     }
-    confusion = confusion_matrix(true, given).tolist()
     return {
         "tweets": len(tweets),
         **{name: round(float(value), 3) for name, value in figures.items()},
         "true_by_given": {
             name: dict(zip(STANCES, row, strict=True))
-            for name, row in zip(STANCES, confusion, strict=True)
+            for name, row in zip(STANCES, confusion.tolist(), strict=True)
         },
     }

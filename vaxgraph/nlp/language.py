@@ -55,13 +55,13 @@ def detect_languages(texts: pl.Series) -> pl.Series:
 
 @cache
 def _word_points() -> tuple[list[str], pl.Series, NDArray[np.uint8]]:
-    """Return the languages, the words, and their points, with a last row for unknown words."""
+    """Return the languages, the words in sorted order, and their points."""
     table = pl.read_parquet(WORD_POINTS)
     by_letters = (language for _, points in _LETTER_POINTS for language in points)
     # "und" comes first, so that it wins when nothing has points.
     languages = list(dict.fromkeys([UNKNOWN, *table.columns[1:], *by_letters]))
-    points = np.zeros((len(table) + 1, len(languages)), np.uint8)
-    points[:-1, 1 : table.width] = table.drop("word").to_numpy()
+    points = np.zeros((len(table), len(languages)), np.uint8)
+    points[:, 1 : table.width] = table.drop("word").to_numpy()
     return languages, table["word"], points
 
 
@@ -72,11 +72,10 @@ def _detect(texts: pl.Series) -> NDArray[np.intp]:
 
 def _chunk_points(chunks: pl.Series) -> NDArray[np.int32]:
     languages, known, word_points = _word_points()
-    folded = fold_chunks(chunks)
-    row = pl.element().replace_strict(
-        known, pl.int_range(len(known), eager=True), default=len(known)
-    )
-    points = _sum_rows(word_points, words(folded).list.eval(row))
+    distinct, codes = number_items(words(fold_chunks(chunks)))
+    nearest = known.search_sorted(distinct).clip(upper_bound=len(known) - 1)
+    is_known = (known.gather(nearest) == distinct).to_numpy()
+    points = _sum_rows(word_points[nearest.to_numpy()] * is_known[:, None], codes)
     points[chunks.str.contains(r"^[\p{Ll}&&\p{Latin}]{2,}[.,!?]*$").to_numpy(), 0] = _UNKNOWN_POINTS
     foreign = chunks.str.contains(r"[\p{L}--\p{Latin}]").arg_true()
     letters = chunks.gather(foreign).str.normalize("NFKC")

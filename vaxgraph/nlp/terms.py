@@ -24,7 +24,7 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.nlp.text import PERSIAN_LETTERS, fold
 
 _PLURAL = "ها"
-_ENDINGS = "ی یی ای ا و ه م ت ش ام ات اش یم یش مان تان شان مون تون شون تر تری ترین".split()
+_ENDINGS = "ی یی ای ا و ه م ت ش ام ات اش یم یش مان تان شان مون تون شون تر تری ترین"
 # An ending turns many shorter words into other words: مرد (died) into مردم (people).
 _SHORTEST_WITH_ENDINGS = 4
 # Each gap doubles a phrase's spellings, so longer phrases match only as written.
@@ -139,4 +139,4 @@ def _ends(folded: str) -> list[str]:
     if folded[-1] not in PERSIAN_LETTERS:
         return [" "]
     long_enough = len(folded.split()[-1]) >= _SHORTEST_WITH_ENDINGS
-    return [" ", _PLURAL, *(f"{ending} " for ending in _ENDINGS if long_enough)]
+    return [" ", _PLURAL, *(f"{ending} " for ending in _ENDINGS.split() if long_enough)]

@@ -90,9 +90,12 @@ def words(folded: pl.Series) -> pl.Series:
 def number_items(lists: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Return the distinct strings in some lists, and the lists as positions among them."""
     # Categories of its own, or Polars would keep every string for the life of the process.
-    categories = pl.Categories.random()
-    coded = lists.cast(pl.List(pl.Categorical(categories)))
-    return categories.to_series(), coded.to_physical()
+    dtype = pl.Categorical(pl.Categories.random())
+    coded = lists.cast(pl.List(dtype))
+    codes = coded.to_physical()
+    last = codes.list.max().max()
+    numbers = pl.int_range(last + 1 if isinstance(last, int) else 0, dtype=pl.UInt32, eager=True)
+    return numbers.cat.to(dtype).cast(pl.String), codes
 
 
 def fold_chunks(chunks: pl.Series) -> pl.Series:
@@ -124,7 +127,7 @@ def _persian_characters(text: pl.Expr) -> pl.Expr:
 
 def _attach_affixes(text: pl.Expr, joiner: str) -> pl.Expr:
     """Put `joiner` in place of the space between a Persian word and its prefix or suffix."""
-    letter, end = f"[{PERSIAN_LETTERS}]", r"([ \n.:!?،؛؟»)]|$)"
+    letter, end = f"[آ{PERSIAN_LETTERS}]", r"([ \n.:!?،؛؟»)]|$)"
     return (
         text.str.replace_all(f"(^| )(ن?می) ({letter})", f"${{1}}${{2}}{joiner}${{3}}")
         .str.replace_all(f"({letter}) ({_SUFFIXES}){end}", f"${{1}}{joiner}${{2}}${{3}}")

@@ -29,6 +29,9 @@ class StanceModel(Protocol):
     def predict(self, texts: pl.Series, langs: pl.Series) -> pl.DataFrame:
         """Return `stance`, `p_anti`, `p_neutral` and `p_pro` (Float32), a row for each text.
 
+        The probabilities are calibrated. The label leans to rarer stances, so in a close call it
+        may not be the likeliest one.
+
         A row is all null if its language is not one of the model's, or its text has no words.
         """
 

@@ -1,0 +1,163 @@
+import json
+import pickle
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import softmax
+
+from training import datasets
+from training.fit import fit, one_hot, scores
+from training.stance import measure
+from vaxgraph.nlp.stance import DEFAULT_MODEL, default_model
+from vaxgraph.nlp.stance.features import featurise
+from vaxgraph.nlp.stance.ngram import CARD, NgramModel
+
+PLAIN = {
+    ("en", "anti"): """
+        I will never take this poison vaccine
+        Vaccines cause autism and they are hiding it
+        This experimental jab is killing people
+        No to vaccine mandates. My body, my choice
+        I don't trust the vaccine, it was rushed
+        Big pharma only wants profit from these dangerous vaccines
+        The vaccine doesn't work and I refuse to get it
+        My friend was injured by the vaccine. Do not take it
+        Why would I need a vaccine for a virus with a 99% survival rate?
+        Bill Gates can keep his toxic vaccine
+        You can't force me to inject an untested vaccine
+        So many deaths and adverse reactions from these vaccines""",
+    ("en", "neutral"): """
+        Ministry to hold a briefing on vaccines on Tuesday https://t.co/x
+        Pfizer shares fall ahead of vaccine report https://t.co/x
+        Russia says it will begin vaccine talks with India https://t.co/x
+        Does anyone know when the vaccine briefing starts?
+        EU regulator to review vaccine application next week https://t.co/x
+        Governor answers questions on vaccine distribution plan https://t.co/x
+        Which company makes that vaccine?
+        Poll: will you take a coronavirus vaccine? https://t.co/x
+        Stocks and oil move on vaccine news https://t.co/x
+        Trump and Biden discuss the vaccine timeline in debate
+        China begins phase 2 trial of coronavirus vaccine https://t.co/x
+        County updates its vaccine figures https://t.co/x""",
+    ("en", "pro"): """
+        Just got my second dose and I feel so grateful!
+        Vaccines save lives. Please get vaccinated
+        So happy that my mom finally got her vaccine today
+        The vaccine is safe and effective. Get your shot!
+        I can't wait to get the vaccine
+        Thank you to the scientists who gave us this amazing vaccine
+        Protect your family and get your booster today
+        Anti-vaxxers are idiots who put us all at risk
+        Fully vaccinated and proud of it 💉
+        Great news! The vaccine gives us hope
+        Vaccinate your kids, people
+        Booked my vaccine appointment, so excited!""",
+    ("fa", "anti"): """
+        من این واکسن سمی را هرگز نمی‌زنم
+        واکسن اجباری جنایت است
+        واکسن باعث سکته و مرگ جوانان شده
+        به این واکسن‌ها هیچ اعتمادی ندارم
+        ما موش آزمایشگاهی شما نیستیم، واکسن نمی‌زنیم
+        واکسن توطئه بیل گیتس برای کاهش جمعیت است
+        از وقتی واکسن زدم مریضم و پشیمانم
+        نگذارید به بچه‌هایتان واکسن تزریق کنند
+        واکسن فقط برای سود مافیای داروست
+        واکسن هیچ اثری ندارد و دروغ است
+        عوارض واکسن را از مردم پنهان می‌کنند
+        بدن من به واکسن نیازی ندارد""",
+    ("fa", "neutral"): """
+        وزارت بهداشت آمار واکسیناسیون را اعلام کرد
+        کسی می‌داند مرکز واکسیناسیون کجاست؟
+        محموله واکسن وارد کشور شد
+        فاصله بین دو دوز چقدر است؟
+        نشست خبری درباره واکسن فردا برگزار می‌شود
+        شما کدام واکسن را زدید؟
+        سهام شرکت فایزر تغییر کرد
+        کارت واکسن را از کدام سایت بگیرم؟
+        رئیس سازمان غذا و دارو درباره واکسن توضیح داد
+        ساعت کار مراکز واکسیناسیون تغییر کرد
+        گزارش تازه درباره واکسن منتشر شد
+        فرق این دو واکسن چیست؟""",
+    ("fa", "pro"): """
+        بالاخره واکسن زدم و خیلی خوشحالم
+        لطفا همه واکسن بزنید
+        واکسن جان آدم‌ها را نجات می‌دهد
+        خدا را شکر مادرم واکسن زد
+        برای مردم واکسن بخرید
+        ممنوع کردن واکسن هزاران نفر را کشت
+        کاش زودتر نوبت واکسن من برسد
+        ممنون از کادر درمان، دوز دوم را هم زدم
+        از واکسن نترسید، ایمن و موثر است
+        ضد واکسن‌ها جان بقیه را به خطر می‌اندازند
+        واکسن حق همه مردم است
+        به لطف واکسن کرونا را سبک گرفتم""",
+}
+SENTENCES = {key: [x.strip() for x in text.strip().splitlines()] for key, text in PLAIN.items()}
+EXAMPLES = [(text, lang) for (lang, _), texts in SENTENCES.items() for text in texts]
+
+
+def predict(rows, model=None):
+    frame = pl.DataFrame(rows, {"text": pl.String, "lang": pl.String}, orient="row")
+    return (model or default_model()).predict(frame["text"], frame["lang"])
+
+
+@pytest.mark.parametrize(("lang", "stance"), SENTENCES)
+def test_plain_sentences(lang, stance):
+    found = predict([(text, lang) for text in SENTENCES[lang, stance]])
+    assert (found["stance"] == stance).sum() >= 9
+    assert found.drop("stance").sum_horizontal().to_list() == pytest.approx([1] * 12, abs=1e-6)
+
+
+def test_other_languages_and_texts_without_words_stay_unlabelled():
+    rows = [("vacuna", "es"), ("vaccine", None), (None, "en"), ("", "fa"), ("@a http://b.c", "en")]
+    assert predict(rows).rows() == [(None,) * 4] * 5
+    assert "not trained for 'es'" in default_model().describe_accuracy("es")
+
+
+@given(st.lists(st.sampled_from(EXAMPLES) | st.tuples(st.text(), st.just("en")), max_size=5))
+def test_a_result_does_not_depend_on_the_batch(rows):
+    together = predict(rows)
+    assert together.schema == {"stance": pl.String} | dict.fromkeys(
+        ["p_anti", "p_neutral", "p_pro"], pl.Float32
+    )
+    assert together.rows() == [predict([row]).row(0) for row in rows]
+
+
+def test_a_used_model_pickles_without_its_weights():
+    model = default_model()
+    expected = predict(EXAMPLES, model)
+    pickled = pickle.dumps(model)
+    assert len(pickled) < 5000
+    assert predict(EXAMPLES, pickle.loads(pickled)).equals(expected)
+
+
+def test_ngrams_are_those_of_the_text():
+    features = featurise(pl.Series(["ab cde ab", "ab cde"]))
+    first, second = (features.gram_slot[features.gram_text == i].tolist() for i in (0, 1))
+    assert (len(first), len(set(first))) == (5, 4)
+    assert set(second) < set(first)
+    # " ab " has 3 + 2 + 1 runs of two to five characters, and " cde " 4 + 3 + 2 + 1.
+    assert len(set(features.piece_slot)) == 6 + 10
+
+
+def test_prediction_equals_the_sparse_algebra_of_training(tmp_path):
+    texts = pl.Series([text for text, _ in EXAMPLES])
+    stances = pl.Series([stance for (_, stance), rows in SENTENCES.items() for _ in rows])
+    weights = fit(texts, one_hot(stances), pl.Series(["one"] * len(texts)), contrast=1)
+    weights.save(tmp_path / "xx.npz")
+    card = {"name": "test", "fingerprint": "1", "languages": {"xx": {"accuracy": ""}}}
+    (tmp_path / CARD).write_text(json.dumps(card))
+    found = predict([(text, "xx") for text in texts], NgramModel(tmp_path)).drop("stance")
+    np.testing.assert_allclose(found.to_numpy(), softmax(scores(weights, texts), 1), atol=1e-3)
+
+
+def test_the_stated_accuracy_is_what_the_model_scores(shared_data):
+    model, card = default_model(), json.loads((DEFAULT_MODEL / CARD).read_text())
+    held_out = {"en": datasets.poddar(shared_data)[1], "fa": datasets.persian_check(shared_data)}
+    for lang in model.languages:
+        figures = measure(model, held_out[lang], lang)
+        assert figures in card["languages"][lang]["tests"].values()
+        assert f"macro-F1 {figures['macro_f1']:.2f}" in model.describe_accuracy(lang)

@@ -160,6 +160,8 @@ def test_nested_records_in_a_frame(read):
     expected = read(lines(*records))
     for frame in (pd.DataFrame(records), pl.DataFrame(records)):
         assert gather(read_frame(frame, ReadOptions())).posts.equals(expected.posts)
+    for orient in ("columns", "index", "records"):
+        assert read(pd.DataFrame(records).to_json(orient=orient)).posts.equals(expected.posts)
     assert gather(read_frame(pd.json_normalize(records), ReadOptions()))["author_id"] == [
         "11",
         "12",
@@ -183,6 +185,7 @@ PAST_LIMITS = {
     "long element": lambda: '[{"text": "' + "x" * (2 * limits.RECORD_BYTES),
     "deep line": lambda: '{"text": ' + "[" * 100_000 + "]" * 100_000 + "}",
     "deep array": lambda: "[" * 100_000,
+    "many objects": lambda: '{"text": "a", "b": [' + "[]," * limits.OBJECTS + "[]]}",
     "wide table": lambda: "id,text," + ",".join(map(str, range(limits.COLUMNS))),
     "bomb": lambda: zstd.compress(table().encode() + b"\n" * 2 * limits.UNPACKED_FREE_BYTES),
     "zip bomb": lambda: zipped({"a": b"a" * 2 * limits.UNPACKED_FREE_BYTES}),
@@ -192,7 +195,7 @@ PAST_LIMITS = {
 
 @pytest.mark.parametrize("make", PAST_LIMITS.values(), ids=PAST_LIMITS)
 def test_past_a_limit(read, monkeypatch, make):
-    monkeypatch.setattr(limits, "RECORD_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "RECORD_BYTES", 2 * limits.MB)
     monkeypatch.setattr(limits, "UNPACKED_FREE_BYTES", limits.MB)
     with pytest.raises(InputError, match="limit of"):
         read(make())

@@ -398,6 +398,11 @@ def test_any_known_name_can_be_mapped(read, name):
     assert found["created_at"] == TIMES[:1]
 
 
+def test_a_column_name_is_never_a_pattern(read):
+    profiles = read(one_row(**{"handle": "ana", "*": "a", "^h.*$": "b"})).profiles
+    assert [pair["value"] for pair in profiles["attributes"][0]] == ["a", "b"]
+
+
 def test_names_with_two_meanings(read):
     post = read(one_row(_id="5f3a", id=IDS[0], text="hi", retweet="12")).post()
     assert (post["id"], post["retweets"], post["is_retweet"]) == (IDS[0], 12, False)

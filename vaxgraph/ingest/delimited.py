@@ -97,7 +97,7 @@ def _read_clean(
     data: bytes, dialect: Dialect, line: int, final: bool
 ) -> tuple[Rows, int, int] | None:
     """Read the whole rows of a chunk if all are well formed. Also give their bytes and lines."""
-    if not dialect.standard or dialect.wrapped:
+    if not dialect.standard or dialect.wrapped or len(data) > limits.RECORD_BYTES:
         return None
     codes, separator = np.frombuffer(data, np.uint8), ord(dialect.separator)
     places = _find_marks(codes, separator)
@@ -118,7 +118,6 @@ def _read_clean(
     left_open = end < len(data) if final else len(line_ends) - lines >= _OPEN_QUOTE_LINES
     if left_open or not np.isin(neighbours, (separator, _QUOTE, _NEWLINE)).all():
         return None
-    limits.check_record(int(ends[0]), line)
     try:
         frame = _parse(data[:end], dialect)
     except pl.exceptions.ComputeError:
@@ -155,6 +154,10 @@ class _Scan:
         cut = cut and not text.endswith("\n")
         text += "\n" * cut
         at, first_line, sound = 0, self.line, -1
+        # From here on, a quote that stays open may yet be closed in the next chunk.
+        unsure = len(text)
+        for _ in range(0 if final else _OPEN_QUOTE_LINES):
+            unsure = max(text.rfind("\n", 0, unsure), 0)
         while at < len(text):
             if sound < at:
                 undecoded = _UNDECODED.search(text, at)
@@ -164,7 +167,7 @@ class _Scan:
                 self.places.append((self.line, run[0], True))
                 end: int | None = run.end()
             else:
-                end = self._step(text, at, final, cut)
+                end = self._step(text, at, at >= unsure, cut)
             if end is None:
                 break
             self.line += text.count("\n", at, end)
@@ -185,7 +188,7 @@ class _Scan:
                 line += row.count("\n")
         return [found[row] for row in rows]
 
-    def _step(self, text: str, at: int, final: bool, cut: bool) -> int | None:
+    def _step(self, text: str, at: int, may_wait: bool, cut: bool) -> int | None:
         """Take the row at a position and return its end, or None if it needs the next chunk."""
         width = len(self.dialect.names)
         blank = _BLANK_LINES.match(text, at)
@@ -196,7 +199,7 @@ class _Scan:
         match = self.dialect.row.match(text, at)
         end = match.end() if match else line_end
         limits.check_record(end - at, self.line)
-        if not match and not final and text.count("\n", at) < _OPEN_QUOTE_LINES:
+        if not match and may_wait:
             return None
         cells = self.dialect.split(match[0]) if match else self._literal(text[at:end])
         if cut and end == len(text):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+import msgspec
 import polars as pl
 
 from vaxgraph.core.errors import InputError
@@ -19,7 +20,7 @@ from vaxgraph.ingest.frames import spelled
 from vaxgraph.ingest.jsontext import Pieces, too_deep
 from vaxgraph.ingest.literals import as_records, object_columns
 from vaxgraph.ingest.model import Draft, Origin, ReadOptions, Rows
-from vaxgraph.ingest.names import key
+from vaxgraph.ingest.names import inert, key
 from vaxgraph.ingest.records import ANY_RECORD, Block, Nested, Record, Records, as_text, decode
 from vaxgraph.ingest.source import Source
 from vaxgraph.ingest.tables import TableReader
@@ -42,6 +43,9 @@ def json_drafts(
         yield Draft("JSON", decode(first, ANY_RECORD)[1])
     else:
         return
+    if len(first.texts) == 1 and (rows := _pandas_rows(sample[0])):
+        sample = rows[:_SAMPLE]
+        first = Pieces(list(map(msgspec.json.encode, rows)), first.lines * len(rows))
     blocks = chain([first], blocks)
     if nested := _choose(sample, first.before, options):
         account = source.beside("account.js") if nested is ARCHIVE else b""
@@ -51,6 +55,19 @@ def json_drafts(
     table, columns = TableReader(options), dict[str, None]()
     for pieces in blocks:
         yield table.draft(flat_rows(*decode(pieces, ANY_RECORD), columns))
+
+
+def _pandas_rows(document: Record) -> list[Record]:
+    """Unfold the one object of numbered rows, or of their columns, that pandas writes."""
+    parts = list(document.values())
+    if not parts or not all(isinstance(part, dict) for part in parts):
+        return []
+    if all(map(str.isdigit, document)):
+        return parts
+    if not all(part.keys() == parts[0].keys() for part in parts):
+        return []
+    numbers = filter(str.isdigit, parts[0])
+    return [{name: column[number] for name, column in document.items()} for number in numbers]
 
 
 def _finish_nested(
@@ -93,7 +110,7 @@ def _without_fillers(frame: pl.DataFrame, origin: Origin) -> Rows:
     ).arg_true()
 
     def locate(rows: Sequence[int]) -> list[tuple[int, str]]:
-        return origin.locate(kept.gather(rows).to_list())
+        return origin.locate(kept.gather(list(rows)).to_list())
 
     return Rows(frame[kept], Origin(locate, origin.broken, origin.other + int(header.sum())))
 
@@ -137,9 +154,12 @@ def _draft(nested: Nested, block: Block, options: ReadOptions) -> Draft:
 
 def flat_rows(records: Records, origin: Origin, columns: dict[str, None]) -> Rows:
     """Lay records out as a table of text. `columns` gathers the names met so far in the file."""
-    found = dict(_columns(records, "", levels=3))
+    found = {}
+    for name, column in _columns(records, "", levels=3):
+        found[inert(name)] = column
+        limits.check_columns(len(found), len(records))
     columns.update(dict.fromkeys(found))
-    limits.check_columns(len(columns))
+    limits.check_columns(len(columns), len(records))
     blank = pl.Series([], dtype=pl.String).clear(len(records))
     frame = pl.DataFrame({name: found.get(name, blank) for name in columns or [""]})
 
@@ -153,7 +173,7 @@ def flat_rows(records: Records, origin: Origin, columns: dict[str, None]) -> Row
 
 def _columns(records: Records, prefix: str, levels: int) -> Iterator[tuple[str, pl.Series]]:
     keys = dict.fromkeys(chain.from_iterable(records.items))
-    limits.check_columns(len(keys))
+    limits.check_columns(len(keys), len(records))
     for name in keys:
         values = records.under_key(name)
         # TWINT wrote one object in reply_to for some weeks, which is read like its later lists.

@@ -12,7 +12,7 @@ from vaxgraph.core.shapes import POSTS, PROFILES, REJECTED
 from vaxgraph.ingest import limits, values
 from vaxgraph.ingest.ids import IdCleaner, linked_handle, linked_id, made_ids, snowflake_times
 from vaxgraph.ingest.model import Batch, Draft, ReadOptions
-from vaxgraph.ingest.relations import add_mentions, complete_from_originals
+from vaxgraph.ingest.relations import add_mentions, complete_from_originals, mark_retweets_and_cuts
 from vaxgraph.ingest.times import Clock, join_times
 
 _POST_IDS = ("conversation_id", "reply_to_id", "retweet_of_id", "quote_of_id")
@@ -156,7 +156,7 @@ class Finisher:
             problem=pl.coalesce("problem", no_text, times["problem"]),
             text=values.unescape(pl.col("text")) if draft.escaped else pl.col("text"),
         )
-        posts = _mark_retweets_and_cuts(add_mentions(posts))
+        posts = mark_retweets_and_cuts(add_mentions(posts))
         posts = _prefixed(self._fill_ids(draft, posts), ("id", *_POST_IDS, *_USER_IDS))
         return complete_from_originals(posts)
 
@@ -231,24 +231,6 @@ def _prefixed(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
         .otherwise(prefix + pl.col(name))
         for name in names
         if name in frame.columns
-    )
-
-
-def _mark_retweets_and_cuts(posts: pl.DataFrame) -> pl.DataFrame:
-    text = pl.col("text")
-    targets = ("retweet_of_id", "retweet_of_user_id", "retweet_of_handle")
-    retweet = [pl.col(name).is_not_null() for name in targets if name in posts.columns]
-    if "is_retweet" in posts.columns:
-        retweet.append(pl.col("is_retweet").fill_null(False))
-    # Twitter cuts at 140 characters: a retweet in mid-word, any other post before a link to itself.
-    cut = text.str.starts_with("RT @") & text.str.contains(r"…(?: \S*)?$")
-    guess = text.str.contains(r"…(?: https?://t\.co/\w+)?$") & text.str.len_chars().is_between(
-        100, 144
-    )
-    stated = pl.col("truncated") if "truncated" in posts.columns else pl.lit(None, pl.Boolean)
-    cut |= stated.fill_null(guess & (pl.col("platform") == "twitter"))
-    return posts.with_columns(
-        is_retweet=pl.any_horizontal(retweet) if retweet else False, truncated=cut.fill_null(False)
     )
 
 

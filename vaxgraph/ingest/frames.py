@@ -55,6 +55,7 @@ def _spelled(column: pl.Series) -> pl.Series:
 def numbered_rows(frame: pl.DataFrame, first_line: int) -> Iterator[Rows]:
     """Cut a frame into blocks whose rows count as lines."""
     limits.check_columns(frame.width)
+    frame = pl.DataFrame(dict(zip(distinct_names(frame.columns), frame, strict=True)))
     step = max(1, min(limits.CHUNK_ROWS, 2_000_000 // max(frame.width, 1)))
     for start in range(0, max(frame.height, 1), step):
         block = frame.slice(start, step)
@@ -106,9 +107,9 @@ def parquet_rows(file: Any) -> Iterator[Rows]:
         limits.check_unpacked(max(stated, facts.num_rows * 8), size)
         if not facts.num_rows:
             yield from numbered_rows(pl.DataFrame(parquet.schema_arrow.empty_table()), line)
-        # One long value can stand for every row, so the longest possible row sets the batch size.
         step = max(64, min(32_768, limits.CHUNK_BYTES * facts.num_rows // max(stated, 1)))
         for batch in parquet.iter_batches(step):
+            batch.validate(full=True)
             unpacked += batch.nbytes
             limits.check_unpacked(unpacked, size)
             yield from numbered_rows(pl.DataFrame(batch), line)

@@ -21,7 +21,9 @@ _WRAPPER = re.compile(
     rb'"(%s)"\s*:\s*\[\s*[{\]]' % (_STRING, _STRING, _LISTS)
 )
 _API_PAGE = re.compile(rb'"(?:author_id|includes|edit_history_tweet_ids|__twarc|result_count)"')
-_TELEGRAM_ACCOUNT = re.compile(rb'\{\s*"about"\s*:|\{\s*"(?:left_)?chats"\s*:\s*\{')
+_TELEGRAM_ACCOUNT = re.compile(
+    rb'\{\s*(?:"about"\s*:\s*"[^"]*Telegram|(?:"about"[^\n{]*\s*)?"(?:left_)?chats"\s*:\s*\{)'
+)
 _HEAD_BYTES = 1 << 18
 _NOTHING = b" \t\r\n`"
 _SCAN_BYTES = 1 << 16

@@ -10,6 +10,10 @@ CHUNK_ROWS = 100_000
 RECORD_BYTES = 32 * MB
 DEPTH = 200
 COLUMNS = 2_000
+# Objects and lists in one JSON record. Each takes far more memory than its two brackets.
+OBJECTS = 500_000
+# Cells of the table that one block of JSON records spreads into.
+SPREAD_CELLS = 20_000_000
 # Posts pack about tenfold. The ratio is only held against a file past the free amount.
 UNPACKED_RATIO = 500
 UNPACKED_FREE_BYTES = 64 * MB
@@ -29,10 +33,19 @@ def check_record(size: int, line: int) -> None:
         )
 
 
-def check_columns(count: int) -> None:
-    if count > COLUMNS:
+def check_objects(record: bytes, line: int) -> None:
+    if len(record) > OBJECTS and record.count(b"{") + record.count(b"[") > OBJECTS:
         raise InputError(
-            f"the table has more columns than the limit of {COLUMNS:,}. Keep those that you need."
+            f"the record at line {line} holds more objects than the limit of {OBJECTS:,}. "
+            "Remove it, or write one post a line."
+        )
+
+
+def check_columns(count: int, rows: int = 0) -> None:
+    most = min(COLUMNS, SPREAD_CELLS // max(rows, 1))
+    if count > most:
+        raise InputError(
+            f"the table has more columns than the limit of {most:,}. Keep those that you need."
         )
 
 

@@ -84,7 +84,7 @@ class Draft:
 
     `posts` has `row` and any of the fields of `names.POST_KEYS` as text, with these exceptions:
     `hashtags` and `urls` are lists, `mentions` and `mention_ids` (and a second pair of them after
-    `more_`) are parallel lists, `referenced` is a flag, and `problem` is a reason to reject the row.
+    `more_`) are parallel lists, `referenced` is a flag, and `problem` is why to reject the row.
     """
 
     format: str

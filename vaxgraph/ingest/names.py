@@ -135,11 +135,16 @@ def header_score(cells: Iterable[str], mapped: Iterable[str]) -> int:
     return len(keys & KNOWN_KEYS) + len(keys & set(map(key, mapped)))
 
 
+def inert(name: str) -> str:
+    """Change a column name that Polars would take for a pattern of names."""
+    return f"({name})" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 def distinct_names(cells: Iterable[str]) -> list[str]:
     """Name every column of a header once, the unnamed and the repeated by their position."""
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
-        name = cell.strip() or f"column_{position}"
+        name = inert(cell.strip()) or f"column_{position}"
         while name in names:
             name = f"{name}_{position}"
         names[name] = None

@@ -13,6 +13,7 @@ import polars as pl
 
 from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.ingest import names
+from vaxgraph.ingest.columns import column_advice, match_columns
 from vaxgraph.ingest.delimited import read_delimited
 from vaxgraph.ingest.drafts import flat_rows, json_drafts, table_drafts
 from vaxgraph.ingest.finish import Finished, Finisher
@@ -21,7 +22,6 @@ from vaxgraph.ingest.jsontext import is_json, split_records
 from vaxgraph.ingest.model import Batch, Draft, Origin, ReadOptions, Rows
 from vaxgraph.ingest.records import ANY_RECORD, decode
 from vaxgraph.ingest.source import DAMAGE, Source, open_sources
-from vaxgraph.ingest.tables import column_advice, match_columns
 from vaxgraph.ingest.workbook import SIGNATURES, workbook_tables
 
 if TYPE_CHECKING:

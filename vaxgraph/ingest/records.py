@@ -199,6 +199,7 @@ class Nested:
 def decode(pieces: Pieces, decoder: "msgspec.json.Decoder[Any]") -> tuple[Records, Origin]:
     records, kept, broken = [], [], []
     for at, text in enumerate(pieces.texts):
+        limits.check_objects(text, pieces.lines[at])
         try:
             record = decoder.decode(text)
         except (ValueError, RecursionError):

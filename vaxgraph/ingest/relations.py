@@ -71,3 +71,21 @@ def complete_from_originals(posts: pl.DataFrame) -> pl.DataFrame:
             )
         posts = posts.drop("to_user_id", "to_handle", "whole", "cut")
     return posts
+
+
+def mark_retweets_and_cuts(posts: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col("text")
+    targets = ("retweet_of_id", "retweet_of_user_id", "retweet_of_handle")
+    retweet = [pl.col(name).is_not_null() for name in targets if name in posts.columns]
+    if "is_retweet" in posts.columns:
+        retweet.append(pl.col("is_retweet").fill_null(False))
+    # Twitter cuts at 140 characters: a retweet in mid-word, any other post before a link to itself.
+    cut = text.str.starts_with("RT @") & text.str.contains(r"…(?: \S*)?$")
+    guess = text.str.contains(r"…(?: https?://t\.co/\w+)?$") & text.str.len_chars().is_between(
+        100, 144
+    )
+    stated = pl.col("truncated") if "truncated" in posts.columns else pl.lit(None, pl.Boolean)
+    cut |= stated.fill_null(guess & (pl.col("platform") == "twitter"))
+    return posts.with_columns(
+        is_retweet=pl.any_horizontal(retweet) if retweet else False, truncated=cut.fill_null(False)
+    )

@@ -58,10 +58,10 @@ def add_replies_and_mentions(posts: pl.DataFrame, filled: set[str]) -> pl.DataFr
     if "mention_ids" in filled:
         added["mention_ids"] = cells.words(pl.col("mention_ids"))
         added.setdefault("mentions", in_text)
-    if "reply_to_user_id" in filled and "reply_to_handle" not in filled:
+    if {"reply_to_user_id", "author_id"} <= filled and "reply_to_handle" not in filled:
         # For the same reason: a reply to someone else starts with their handle.
         target = values.exact_ids(posts["reply_to_user_id"])[0].replace("0", None)
-        author = values.exact_ids(posts["author_id"])[0] if "author_id" in filled else None
+        author = values.exact_ids(posts["author_id"])[0]
         first = column("text").str.extract(r"^@([A-Za-z0-9_]{1,15})")
         added["reply_to_handle"] = pl.when(target != author).then(first)
         filled = filled | {"reply_to_handle"}

@@ -1,23 +1,16 @@
-"""Work out what the columns of a flat table mean, and draft its posts or users."""
+"""Draft the posts or the users of a flat table."""
 
 import re
-import shlex
-from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
-from vaxgraph.core.errors import InputError, UnknownFormatError
-from vaxgraph.ingest import cells, names, values
-from vaxgraph.ingest.dates import Spelled
-from vaxgraph.ingest.formats.layouts import TABLE, Layout, find_layout
-from vaxgraph.ingest.ids import linked_handle, linked_id, snowflake_times
+from vaxgraph.ingest import cells, names
+from vaxgraph.ingest.columns import Plan, plan_table
+from vaxgraph.ingest.formats.layouts import TABLE, Layout
+from vaxgraph.ingest.ids import linked_handle, linked_id
 from vaxgraph.ingest.model import Draft, ReadOptions, Rows
 from vaxgraph.ingest.table_people import add_replies_and_mentions, author_kind, split_author
 
-_SAMPLE = 200
-_LABELS = {"stance", "label", "annotation", "sentiment"}
-_AUTHORS = {"author", "author_id", "handle", "name"}
-_REFERENCES = {"conversation_id", "reply_to", "reply_to_id", "retweet_of_id", "quote_of_id"}
 _PLATFORMS = "twitter bluesky mastodon reddit telegram facebook instagram tiktok youtube threads"
 # What collectors write about an account beside its profile. It is no researcher's attribute.
 _ACCOUNT_DETAIL = re.compile(
@@ -26,86 +19,20 @@ _ACCOUNT_DETAIL = re.compile(
 )
 
 
-def match_columns(
-    columns: Sequence[str], known: Mapping[str, Sequence[str]], mapped: Mapping[str, str]
-) -> dict[str, str]:
-    """Return field -> column. The user's choices come first, and no column serves twice."""
-    # Of names that differ only in punctuation, such as _id and id, the plainest wins.
-    free = {names.key(column): column for column in reversed(sorted(columns, key=len))}
-    found = {}
-    for field, wanted in mapped.items():
-        column = wanted if wanted in columns else free.get(names.key(wanted))
-        if column is None:
-            raise _no_column(field, wanted, columns)
-        found[field] = column
-    free = {key: column for key, column in free.items() if column not in found.values()}
-    # Whoever names the author's column overrules the ones that we would take.
-    overruled = {"handle"} if "author" in mapped else set()
-    for field, keys in known.items():
-        key = next((key for key in keys if key in free), None)
-        if key and field not in found and field not in overruled:
-            found[field] = free.pop(key)
-    return found
-
-
-def _no_column(field: str, name: str, columns: Sequence[str]) -> InputError:
-    return InputError(f"--column {field}={name} names no column. It has: {_listed(columns)}.")
-
-
-def _listed(columns: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40])[1:-1] for name in columns[:60]) + ", ..." * (len(columns) > 60)
-
-
-def _share(column: pl.Series, pattern: str) -> float:
-    matches = column.head(_SAMPLE).drop_nulls().str.contains(pattern)
-    return int(matches.sum()) / max(len(matches), 1)
-
-
-def _is_prose(column: pl.Series) -> bool:
-    return _share(column, r"\pL\S*\s+\S*\pL\S*\s+\S*\pL") > 0.5 and not _is_dates(column)
-
-
-def _is_dates(column: pl.Series) -> bool:
-    if _share(column, r"^.{0,20}[0-9][-/.: ].{3,50}$") <= 0.5:
-        return False
-    sample = column.head(_SAMPLE).drop_nulls()
-    read = max(Spelled(sample).read(order)["wall"].count() for order in ("dmy", "mdy"))
-    return read * 2 > len(sample)
-
-
-def column_advice(frame: pl.DataFrame, found: Mapping[str, str], wanted: Sequence[str]) -> str:
-    """Show the columns, and a `--column` line with our best guess for each field wanted."""
-    spare = [column for column in frame if column.name not in found.values()][:60]
-    tests: dict[str, Callable[[pl.Series], bool]] = {
-        "text": _is_prose,
-        "created_at": _is_dates,
-        "author": lambda column: _share(column, r"^@?[A-Za-z_][\w.]{0,30}$") > 0.8,
-    }
-    line = []
-    for field in wanted:
-        if field not in found and not (field == "author" and {"handle", "author_id"} & set(found)):
-            guess = next((column.name for column in spare if tests[field](column)), "COLUMN")
-            spare = [column for column in spare if column.name != guess]
-            line.append(f"--column {shlex.quote(f'{field}={guess}')}")
-    return f"Its columns are: {_listed(frame.columns)}. Say which is which: {' '.join(line)}"
-
-
 class TableReader:
-    """Drafts the blocks of one table. The first block with rows decides what it holds."""
+    """Drafts the blocks of one table. The first block decides what it holds."""
 
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self._columns: list[str] = []
-        self._found: dict[str, str] = {}
-        self._layout: Layout | None = None
+        self._plan: Plan | None = None
         self._author_kind: str | None = None
-        self._notes: tuple[str, ...] = ()
 
     def draft(self, rows: Rows) -> Draft:
         frame = rows.frame
-        if frame.columns != self._columns:
-            self._plan(frame)
-        layout, found = self._layout, self._found
+        if self._plan is None or frame.columns != self._columns:
+            self._plan, self._columns = plan_table(frame, self._options), frame.columns
+        layout, found = self._plan.layout, self._plan.found
         fields = pl.DataFrame([frame[column].alias(field) for field, column in found.items()])
         fields = fields.with_row_index("row")
         if "time" in found:
@@ -117,7 +44,7 @@ class TableReader:
             platform = pl.col("platform").str.strip_chars().str.to_lowercase()
             known = pl.when(platform.is_in(_PLATFORMS.split())).then(platform)
             fields = fields.with_columns(known.otherwise(pl.lit((layout or TABLE).platform)))
-        elif "id" in found and fields["id"].head(_SAMPLE).str.starts_with("at://").any():
+        elif "id" in found and fields["id"].str.starts_with("at://").any():
             fields = fields.with_columns(platform=pl.lit("bluesky"))
         labels = dict(found)
         if self._author_kind in ("handle", "author_id"):
@@ -130,127 +57,43 @@ class TableReader:
         return Draft(
             layout.name,
             rows.origin,
-            self._posts(fields, rows, layout),
+            _posts(fields, rows, layout, found),
             platform=layout.platform,
             escaped=layout.escaped,
             utc=layout.utc,
-            numbered=layout is TABLE and not _REFERENCES & set(found),
+            numbered=self._plan.numbered,
             labels=labels,
-            notes=self._notes,
+            notes=self._plan.notes,
         )
 
-    def _plan(self, frame: pl.DataFrame) -> None:
-        keys, mapped = set(map(names.key, frame.columns)), self._options.columns
-        layout = find_layout(keys)
-        # One load may mix layouts, so a column that is meant for another file is passed over.
-        lacking = {field: name for field, name in mapped.items() if names.key(name) not in keys}
-        mapped = {field: name for field, name in mapped.items() if field not in lacking}
-        known = names.keyed(layout.names)
-        known |= {field: keys for field, keys in names.POST_KEYS.items() if field not in known}
-        found = match_columns(frame.columns, known, mapped)
-        _reconsider(found, frame, mapped)
-        self._columns = frame.columns
-        self._notes = tuple(
-            f"--column {field}={name} names none of its columns, and was passed over"
-            for field, name in lacking.items()
-        )
-        if not {"text", "title"} & set(found):
-            self._layout, self._found = None, self._plan_users(frame, found, mapped)
-            return
-        authors = _AUTHORS & set(found)
-        served = set(found) | (_AUTHORS if authors else set())
-        if layout is TABLE and (unserved := sorted(lacking.keys() - served)):
-            raise _no_column(unserved[0], lacking[unserved[0]], frame.columns)
-        spare = [column for column in frame if column.name not in found.values()]
-        if "created_at" not in found and (
-            any(map(_is_dates, spare)) or not _ids_tell_time(frame, found)
-        ):
-            advice = column_advice(frame, found, ("created_at", "author"))
-            raise InputError(f"we cannot tell which column holds the time. {advice}")
-        if not authors and not self._options.handle_from_filename:
-            hint = f". {column_advice(frame, found, ['author'])}" if spare else ""
-            self._notes += (f"no column names the author, so the posts give no network{hint}",)
-        self._layout, self._found = layout, found
 
-    def _plan_users(
-        self, frame: pl.DataFrame, as_posts: dict[str, str], mapped: dict[str, str]
-    ) -> dict[str, str]:
-        mapped = {"author_id" if field == "id" else field: name for field, name in mapped.items()}
-        found = match_columns(frame.columns, names.USER_KEYS, mapped)
-        spare = [column for column in frame if column.name not in found.values()]
-        profile = {"bio", "followers", "following"} & set(found)
-        named = {"handle", "author"} & set(found)
-        keyed = named or ("author_id" in found and (profile or spare))
-        dated = "created_at" in as_posts or any(map(_is_dates, spare))
-        of_posts = (
-            _REFERENCES & set(as_posts)
-            or names.key(as_posts.get("id", "")) in ("tweetid", "statusid", "postid")
-            or (not named and "id" in as_posts and _LABELS & {names.key(c.name) for c in spare})
-            or (dated and not profile and (not named or "created_at" in as_posts))
-            or (
-                (dated or _ids_tell_time(frame, as_posts))
-                and not profile
-                and any(map(_is_prose, spare))
+def _posts(posts: pl.DataFrame, rows: Rows, layout: Layout, found: dict[str, str]) -> pl.DataFrame:
+    filled = {column.name for column in posts.drop("row") if not (column == "[]").all()}
+    empty = {"hashtags", "urls", "mentions", "mention_ids"} & set(found) - filled
+    added = {}
+    if "hashtags" in filled:
+        added["hashtags"] = cells.hashtags(posts["hashtags"])
+    if "urls" in filled:
+        added["urls"] = cells.links(pl.col("urls"))
+    if "quote_url" in filled and "quote_of_id" not in filled:
+        added["quote_of_id"] = linked_id(pl.col("quote_url"))
+        added["quote_of_handle"] = linked_handle(pl.col("quote_url"))
+    posts = add_replies_and_mentions(posts.drop(empty).with_columns(**added), filled)
+    if layout is not TABLE and "text" in found:
+        # In a known export, a post without text is one that has only a picture.
+        posts = posts.with_columns(pl.col("text").fill_null(""))
+    if rows.absent:
+        authors = [found[name] for name in ("handle", "author", "author_id") if name in found]
+        lacking = [authors, [found["text"]] if "text" in found and "title" not in found else []]
+        problems = [
+            pl.when(pl.all_horizontal(map(rows.absent, keys))).then(
+                pl.lit(f"'{keys[0]}' is missing")
             )
-        )
-        if keyed and not of_posts:
-            return found
-        advice = column_advice(frame, as_posts, ("text", "created_at", "author"))
-        raise UnknownFormatError(f"we cannot tell which column holds the text. {advice}")
-
-    def _posts(self, posts: pl.DataFrame, rows: Rows, layout: Layout) -> pl.DataFrame:
-        found = self._found
-        filled = {column.name for column in posts.drop("row") if not (column == "[]").all()}
-        empty = {"hashtags", "urls", "mentions", "mention_ids"} & set(found) - filled
-        added = {}
-        if "hashtags" in filled:
-            added["hashtags"] = cells.hashtags(posts["hashtags"])
-        if "urls" in filled:
-            added["urls"] = cells.links(pl.col("urls"))
-        if "quote_url" in filled and "quote_of_id" not in filled:
-            added["quote_of_id"] = linked_id(pl.col("quote_url"))
-            added["quote_of_handle"] = linked_handle(pl.col("quote_url"))
-        posts = add_replies_and_mentions(posts.drop(empty).with_columns(**added), filled)
-        if layout is not TABLE and "text" in found:
-            # In a known export, a post without text is one that has only a picture.
-            posts = posts.with_columns(pl.col("text").fill_null(""))
-        if rows.absent:
-            authors = [found[name] for name in ("handle", "author", "author_id") if name in found]
-            lacking = [authors, [found["text"]] if "text" in found and "title" not in found else []]
-            problems = [
-                pl.when(pl.all_horizontal(map(rows.absent, keys))).then(
-                    pl.lit(f"'{keys[0]}' is missing")
-                )
-                for keys in lacking
-                if keys
-            ]
-            posts = posts.with_columns(problem=pl.coalesce(*problems, pl.lit(None, pl.String)))
-        return layout.adjust(posts)
-
-
-def _reconsider(found: dict[str, str], frame: pl.DataFrame, mapped: Mapping[str, str]) -> None:
-    """Correct the fields whose column name has two meanings."""
-    if "time" in mapped and _share(frame[found["time"]], r"^(?:1899-12-31 )?\d\d?:\d\d") < 0.5:
-        found["created_at"] = found.pop("time")
-    guessed = {field: names.key(name) for field, name in found.items() if field not in mapped}
-    # In a table of users, "tweets" is a count and "comment" the researcher's remark.
-    if (guessed.get("text") == "tweets" and not _share(frame[found["text"]], r"\pL")) or (
-        guessed.get("text") == "comment" and "created_at" not in found
-    ):
-        del found["text"]
-    if guessed.get("is_retweet") == "retweet" and _share(frame[found["is_retweet"]], r"[2-9]|^1\d"):
-        found.setdefault("retweets", found.pop("is_retweet"))
-
-
-def _ids_tell_time(frame: pl.DataFrame, found: Mapping[str, str]) -> bool:
-    sample = frame.head(_SAMPLE)
-    ids = [values.exact_ids(sample[found["id"]])[0]] if "id" in found else []
-    ids += (
-        [sample.select(linked_id(pl.lit(sample[found["link"]]))).to_series()]
-        if "link" in found
-        else []
-    )
-    return any(snowflake_times(column).count() or not frame.height for column in ids)
+            for keys in lacking
+            if keys
+        ]
+        posts = posts.with_columns(problem=pl.coalesce(*problems, pl.lit(None, pl.String)))
+    return layout.adjust(posts)
 
 
 def _join_clock(fields: pl.DataFrame, name: str) -> pl.DataFrame:

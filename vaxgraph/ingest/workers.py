@@ -86,7 +86,8 @@ def _ask(helper: subprocess.Popen[bytes], work: Callable[[Any], Result], item: A
 
 def serve() -> None:
     """Answer requests until the other side closes the pipe."""
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        work, item = pickle.load(sys.stdin.buffer)
-        pickle.dump(work(item), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
-        sys.stdout.buffer.flush()
+    with suppress(EOFError):
+        while True:
+            work, item = pickle.load(sys.stdin.buffer)
+            pickle.dump(work(item), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+            sys.stdout.buffer.flush()

@@ -29,6 +29,7 @@ services:
         default-src 'self'; img-src 'self' data:; font-src 'self' data:;
         style-src 'self' 'unsafe-inline'; base-uri 'none'; object-src 'none';
         frame-ancestors 'none'; connect-src 'self' ws://127.0.0.1:7687 ws://localhost:7687
+        http://127.0.0.1:7687 http://localhost:7687
     volumes:
       - data:/data
     healthcheck:

@@ -34,12 +34,17 @@ def open_page():
         chromium.close()
 
 
-def log_in(page, link, password):
-    """Open the link, which fills in the address and the user, and type the password."""
+def log_in(page, link, password, *, styled=True):
+    """Open the link, which fills in the address and the user, and type the password.
+
+    If the server was started with a style, wait until Browser has applied it.
+    """
     page.goto(link)
     page.get_by_test_id("password").fill(password)
     page.get_by_test_id("connect").click()
     page.get_by_text("You are connected").first.wait_for()
+    if styled:
+        page.get_by_test_id("frameCommand").filter(has_text=":style").first.wait_for()
 
 
 def run_query(page, query):

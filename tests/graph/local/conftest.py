@@ -3,7 +3,7 @@ import pytest
 from vaxgraph.graph.local import LocalServer
 
 
-@pytest.fixture(scope="package", autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def no_login_from_outside():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("NEO4J_USERNAME", raising=False)

@@ -1,4 +1,4 @@
-"""A study's server through kills, a move, a lost password and erasure.
+"""A study's server through kills, a move, a changed password and erasure.
 
 Starts are slow, so each test takes one server through several of these.
 """
@@ -13,6 +13,7 @@ import polars as pl
 import psutil
 import pytest
 
+from vaxgraph.core.errors import EngineError
 from vaxgraph.graph.local import LocalServer, NodeFile
 
 CALLER = """
@@ -53,7 +54,7 @@ def files_with(server, text):
     return [path for path in server.home.rglob("*") if path.is_file() and text in path.read_bytes()]
 
 
-def test_killed_callers_then_a_killed_server_and_a_lost_password(server):
+def test_killed_callers_then_a_killed_server_and_a_changed_password(server):
     call = "server.import_tables([NodeFile('User', 'id', pl.DataFrame({'id': ['old']}))], [])"
     importer = orphan_of(server, call, "org.neo4j.cli.AdminTool")
     assert server.is_empty()
@@ -65,6 +66,8 @@ def test_killed_callers_then_a_killed_server_and_a_lost_password(server):
     record = json.loads((server.home / "server.json").read_text())
     assert record["pid"] == first.pid
     query(server, "CREATE (:User {id: 'written'})")
+    old_login = server.credentials()
+    query(server, f"ALTER CURRENT USER SET PASSWORD FROM '{old_login[1]}' TO 'set in Browser'")
 
     first.kill()
     while server.running():
@@ -76,7 +79,8 @@ def test_killed_callers_then_a_killed_server_and_a_lost_password(server):
         assert stranger.poll() is None
         stranger.communicate(b"\n")
 
-    old_login = server.credentials()
+    with pytest.raises(EngineError, match=r"was changed.*keep the graph, delete .*account\.json"):
+        server.start()
     (server.home / "account.json").unlink()
     assert server.start() == endpoint
     assert server.credentials() != old_login

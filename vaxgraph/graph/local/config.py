@@ -30,13 +30,14 @@ _FIXED = {
 }
 
 
-def content_security_policy(bolt_port: int) -> str:
+def _content_security_policy(bolt_port: int) -> str:
     """Return the header that lets Browser's page reach this server and nothing else."""
+    # Browser talks Bolt over a WebSocket, after asking by HTTP whether the port is Neo4j's.
+    bolt = [f"{how}://{host}:{bolt_port}" for how in ("ws", "http") for host in (HOST, "localhost")]
     return (
         "default-src 'self'; img-src 'self' data:; font-src 'self' data:; "
         "style-src 'self' 'unsafe-inline'; base-uri 'none'; object-src 'none'; "
-        f"frame-ancestors 'none'; connect-src 'self' ws://{HOST}:{bolt_port} "
-        f"ws://localhost:{bolt_port}"
+        f"frame-ancestors 'none'; connect-src 'self' {' '.join(bolt)}"
     )
 
 
@@ -54,7 +55,7 @@ def server_settings(ports: Ports, memory: int, style: Path | None) -> str:
         "server.http.advertised_address": f"{HOST}:{ports.http}",
         # The cache takes memory only as it fills, so a small graph pays nothing for this.
         "server.memory.pagecache.size": f"{min(memory // 5 // _MEGABYTE, 16_384)}m",
-        "dbms.security.http_static_content_security_policy_header": content_security_policy(
+        "dbms.security.http_static_content_security_policy_header": _content_security_policy(
             ports.bolt
         ),
     }

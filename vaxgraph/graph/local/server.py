@@ -1,6 +1,7 @@
 """Start, find, fill and stop the Neo4j server of one study."""
 
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -166,7 +167,10 @@ class LocalServer:
         child = java.launch(arguments, self.home, self._log)
         # A caller that lives on, such as a notebook, must collect the child when it ends.
         threading.Thread(target=child.wait, daemon=True).start()
-        return next(iter(processes_of(self.home, [child.pid])), None), ports
+        # A new process shows its command line only after a moment.
+        while not (found := processes_of(self.home, [child.pid])) and child.returncode is None:
+            time.sleep(0.01)
+        return next(iter(found), None), ports
 
     def _finish_start(self, server: Marked | None, ports: Ports, login: Login) -> Endpoint:
         try:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
+from vaxgraph.ingest.source import count_lines
 
 _STRING = rb'"(?:[^"\\\n]|\\.)*+"'
 # A document may start with a comment, a code fence, or the assignment of a Twitter archive.
@@ -78,6 +79,9 @@ def split_records(chunks: Iterator[bytes]) -> Iterator[Pieces]:
 def _lines(chunks: Iterator[bytes], line: int) -> Iterator[Pieces]:
     rest = b""
     for chunk, following in pairwise(chain(chunks, [b""])):
+        if not rest and chunk.endswith(b"\n") and chunk.isspace():
+            line += count_lines(chunk)
+            continue
         texts = io.BytesIO(chunk).readlines() or [b""]
         texts[0] = rest + texts[0]
         limits.check_record(len(texts[0]), line)

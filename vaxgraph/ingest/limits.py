@@ -15,7 +15,7 @@ OBJECTS = 500_000
 # Cells of the table that one block of JSON records spreads into.
 SPREAD_CELLS = 20_000_000
 # Posts pack about tenfold. The ratio is only held against a file past the free amount.
-UNPACKED_RATIO = 500
+UNPACKED_RATIO = 250
 UNPACKED_FREE_BYTES = 64 * MB
 # Workbooks cannot be streamed, so they are bounded as a whole.
 WORKBOOK_BYTES = 500 * MB

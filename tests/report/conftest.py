@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from vaxgraph.report import render
+from vaxgraph.report.page import render
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import polars as pl
 
 from vaxgraph.core.result import PeriodNetwork, Result
 from vaxgraph.core.vocabulary import CLASSES, STANCES
-from vaxgraph.report import Findings
+from vaxgraph.report.findings import Findings
 
 MARKUP = '</script><img src=x onerror="window.hacked=1"><b>%{x}&amp;'
 PERSIAN = "سلامت_ایران"

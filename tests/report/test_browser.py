@@ -4,7 +4,7 @@ import polars as pl
 
 from tests.report.samples import MARKUP, PERSIAN, make_findings, network
 from vaxgraph.core.result import Result
-from vaxgraph.report import Findings
+from vaxgraph.report.findings import Findings
 
 
 def rows(page, selector):

@@ -16,7 +16,7 @@ import pytest
 from tests.report.samples import INFLUENCERS, handle, make_findings, network, user_id
 from vaxgraph.core.result import Result
 from vaxgraph.report import network as drawing
-from vaxgraph.report import render
+from vaxgraph.report.page import render
 from vaxgraph.report.style import COLOURS
 
 
@@ -45,7 +45,8 @@ def test_without_influencers_the_networks_name_nobody():
 
 def test_another_process_renders_the_same_bytes():
     code = (
-        "import sys; from tests.report.samples import make_findings; from vaxgraph.report import *;"
+        "import sys; from tests.report.samples import make_findings; "
+        "from vaxgraph.report.page import render;"
         "sys.stdout.buffer.write(render(make_findings()).encode())"
     )
     there = subprocess.check_output(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from vaxgraph.pipeline.identity import ROLES, Directory, sightings
+from vaxgraph.pipeline.identity import FORGOTTEN, ROLES, Directory, sightings
 from vaxgraph.pipeline.links import link
 from vaxgraph.pipeline.merge import merge_copies
 from vaxgraph.pipeline.records import Records
@@ -28,7 +28,7 @@ def build_corpus(records: Records, forgotten: Tombstones, into: Path) -> None:
         "tweets": tweets,
         "ties": links.ties,
         "users": users_table(ids, profiles, links.directory, records.sources),
-        "handles": links.directory.pairs,
+        "handles": links.directory.pairs.filter(pl.col("id") != FORGOTTEN),
     }
     for name, table in tables.items():
         write_cached(table, into / f"{name}.parquet")

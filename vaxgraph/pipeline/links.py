@@ -7,8 +7,8 @@ import polars as pl
 from vaxgraph.pipeline.identity import FORGOTTEN, Directory, named_users
 from vaxgraph.pipeline.tombstones import Tombstones
 
-# Links are matched too, so that the @ in medium.com/@name is not taken for a mention.
-_LINK_OR_HANDLE = r"https?://[^\s@]*(?:/@\S*)?|(?-u:\B)@[A-Za-z0-9_]+[@…]?"
+# A link such as https://medium.com/@name is matched whole, so its @ is not taken for a mention.
+_LINK_OR_HANDLE = r"(?:https?://|www\.)\S*/@\S*|(?-u:\B)@[A-Za-z0-9_]+[@…]?"
 _PARENTS = {"reply": "reply_to_id", "retweet": "retweet_of_id", "quote": "quote_of_id"}
 # A tweet has one relationship with a user: the first of these that applies.
 _PRECEDENCE = pl.Enum(["retweet", "reply", "mention", "quote"])

@@ -156,11 +156,13 @@ class _Load:
     def _without_forgotten(self, batch: Batch) -> Batch:
         posts = self._forgotten.scrub_posts(batch.posts, by_handle=True)
         dropped = len(batch.posts.filter(referenced=False)) - len(posts.filter(referenced=False))
+        profiles = self._forgotten.scrub_profiles(batch.profiles)
+        dropped += batch.profiles["seen_at"].null_count() - profiles["seen_at"].null_count()
         refused = pl.DataFrame([(None, FORGOTTEN_REASON, None)] * dropped, REJECTED, orient="row")
         return Batch(
             format=batch.format,
             posts=posts,
-            profiles=self._forgotten.scrub_profiles(batch.profiles),
+            profiles=profiles,
             rejected=pl.concat([self._forgotten.scrub_rejected(batch.rejected), refused]),
             other=batch.other,
             notes=batch.notes,

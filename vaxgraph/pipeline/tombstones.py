@@ -109,4 +109,4 @@ class Tombstones:
         return self.blank_where_named(rejected, "reason", FORGOTTEN_REASON)
 
 
-FORGOTTEN_REASON = "a post of a forgotten user, or a retweet of one"
+FORGOTTEN_REASON = "it belongs to a forgotten user, or is a retweet of one"

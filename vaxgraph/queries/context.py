@@ -88,13 +88,11 @@ class Context:
             days = days.filter(dates.periods(days["day"], "month")["period"].is_in(part.months))
         return dates.periods(days["day"], step).with_columns(days["has_data"])
 
-    @cached_property
-    def has_authors(self) -> bool:
-        known = pl.col("author_id").is_not_null().any()
-        return bool(self.tweets.filter("collected").select(known).collect().item())
+    def any_tweet(self, condition: pl.Expr) -> bool:
+        return bool(self.tweets.select(condition.any()).collect().item())
 
     def require_authors(self) -> None:
-        if not self.has_authors:
+        if not self.any_tweet(pl.col("collected") & pl.col("author_id").is_not_null()):
             raise NoDataError(
                 "No tweet in this study has an author, so there are no users to class or "
                 "connect. Load files with an author column (--column author=NAME names one), "

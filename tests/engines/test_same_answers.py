@@ -1,0 +1,69 @@
+"""Every analysis gives identical output on both engines. Add each new analysis to ANALYSES."""
+
+import pytest
+
+from tests.kit import records
+from vaxgraph import Study
+from vaxgraph.pipeline.neo4j_engine import Connection
+
+NARROW = {"since": "2020-10-15", "until": "2021-03-05", "lang": "en", "drop_repeated": True}
+ANALYSES = [
+    ("keywords", {}),
+    ("keywords", {"view": "share", "in_context": True}),
+    ("keywords", {"view": "share", "split": "2020-12-14"}),
+    ("keywords", {"view": "missing"}),
+    ("stance", {}),
+    ("stance", {"by": "day", "window": 7, "retweets": True, **NARROW}),
+    ("stance", {"by": "ten-days", "brand": "pfizer"}),
+    ("stance", {"attribute": "side"}),
+    ("emotion", {}),
+    ("emotion", {"by": "day", "stance": "pro", "drop_one_word": True}),
+    ("themes", {}),
+    ("themes", {"by": "month", **NARROW}),
+    ("themes", {"view": "coverage"}),
+    ("themes", {"view": "correlation"}),
+    ("themes", {"view": "uncovered"}),
+    ("classes", {}),
+    ("classes", {"users": True, "theme": "family"}),
+    ("influencers", {}),
+    ("influencers", {"month": "2020-12", "top": 7}),
+    ("influencers", {"top": 1000, **NARROW}),
+    ("influencers", {"ties": "retweet,quote"}),
+    ("influencers", {"ties": "reply,mention,quote", "stance": "pro"}),
+    ("compare", {"split": "2020-12-14"}),
+    ("compare", {"split": "2021-02-09", "threshold": 2, "ties": "mention,retweet", **NARROW}),
+]
+
+
+@pytest.fixture(scope="module", params=["demo", "governors"])
+def twins(request, tmp_path_factory):
+    """The same files in two studies: one embedded, and one on a local Neo4j."""
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "demo":
+        source = folder / "demo.csv"
+        request.getfixturevalue("demo").write(source)
+    else:
+        source = request.getfixturevalue("shared_data") / "corpora" / "en-governors-twint"
+    embedded, served = Study(folder / "embedded"), Study(folder / "served")
+    embedded.ingest(source)
+    authors = embedded.classes(users=True)[["user_id"]].drop_duplicates()
+    sides = authors.assign(
+        side=authors["user_id"].str[-1].map(lambda last: f"side {int(last) % 2}")
+    )
+    embedded.ingest(sides)
+    served.ingest(source, sides)
+    served.neo4j_up()
+    yield embedded, served
+    served.neo4j_down()
+
+
+@pytest.mark.parametrize(("analysis", "options"), ANALYSES, ids=str)
+def test_both_engines_agree(twins, analysis, options, monkeypatch):
+    embedded, served = twins
+    expected = getattr(embedded, analysis)(**options)
+    asked, read = [], Connection.read
+    monkeypatch.setattr(Connection, "read", lambda *given: asked.append(given) or read(*given))
+    found = getattr(served, analysis)(**options)
+    assert asked, "the analysis did not run on Neo4j"
+    assert len(expected) > 0
+    assert (records(found), found.attrs) == (records(expected), expected.attrs)

@@ -1,0 +1,102 @@
+import shutil
+import time
+
+import pytest
+
+from tests.kit import degrees, load, records, spawn, study_of, tweet
+from vaxgraph import Study
+from vaxgraph.core.errors import BusyError, InputError, StudyError
+from vaxgraph.nlp import annotators
+from vaxgraph.pipeline.folder import StudyFolder
+
+
+@pytest.fixture
+def study(tmp_path):
+    return study_of(tmp_path, [tweet("a", "vaccine @b"), tweet("c", "quinine @b")])
+
+
+def test_edited_keywords_change_the_next_result(study):
+    assert degrees(study)["@b"] == 1
+    (study.path / "keywords.toml").write_text('[keywords]\nremedies = ["vaccine", "quinine"]\n')
+    assert degrees(study)["@b"] == 2
+
+
+def test_an_own_lexicon_scores_emotion(study):
+    (study.path / "words.csv").write_text("word,happiness,anger\nvaccine,8,2\n")
+    settings = study.path / "study.toml"
+    settings.write_text(settings.read_text().replace('lexicon = ""', 'lexicon = "words.csv"'))
+    assert study.emotion()[["happiness", "anger"]].iloc[0].tolist() == [8, 2]
+
+
+def test_only_new_texts_are_labelled(study, monkeypatch):
+    study.annotate()
+    seen, label = [], annotators.Stance.__call__
+    monkeypatch.setattr(
+        annotators.Stance,
+        "__call__",
+        lambda self, batch: seen.extend(batch["text"]) or label(self, batch),
+    )
+    load(study, [tweet("d", "vaccine @b"), tweet("d", "a new vaccine")])
+    assert study.annotate()["with_stance"][0] == 3
+    assert seen == ["a new vaccine"]
+
+
+def test_status_names_what_is_pending(study):
+    assert study.status()["pending"][0] == "annotations, graph"
+    study.stance()
+    assert records(study.status())[0]["pending"] is None
+
+
+def test_deleting_the_cache_or_moving_the_study_changes_nothing(study, tmp_path):
+    before = degrees(study)
+    shutil.rmtree(study.path / "cache")
+    assert degrees(Study(study.path.rename(tmp_path / "مطالعه 'one'"))) == before
+
+
+def test_old_stages_do_not_pile_up(study):
+    for n in range(4):
+        load(study, [tweet("a", f"vaccine {n}")])
+        study.stance()
+    assert len(list(study.path.glob("cache/graph-*"))) == 2
+
+
+def test_a_reader_gets_the_last_finished_state_while_another_writes(study):
+    before = degrees(study)
+    load(study, [tweet("d", "vaccine @b")])
+    with StudyFolder(study.path).writing():
+        assert degrees(study) == before
+        assert "last finished" in study.influencers().attrs["notes"][-1]
+        with pytest.raises(BusyError):
+            load(study, [tweet("e")])
+    assert degrees(study)["@b"] == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "error", "words"),
+    [
+        ("format = 1", "format = 2", StudyError, "Upgrade"),
+        ('"UTC"', '"Tehran"', InputError, "Asia/Tehran"),
+        ("timezone", "time_zone", InputError, "time_zone"),
+        ("= 60", '= "sixty"', InputError, "class_majority"),
+        ("= 350", "=", InputError, "line"),
+    ],
+)
+def test_bad_settings_are_named(study, old, new, error, words):
+    settings = study.path / "study.toml"
+    settings.write_text(settings.read_text().replace(old, new))
+    with pytest.raises(error, match=words):
+        study.status()
+
+
+@pytest.mark.parametrize(
+    "stage", ["records/.unfinished-*", "cache/.unfinished-rel*", "cache/.unfinished-graph*"]
+)
+def test_a_killed_run_is_finished_by_the_next(demo_file, demo_study, tmp_path, stage):
+    study = Study(tmp_path / "study")
+    process = spawn("run", demo_file, "--study", study.path)
+    while process.poll() is None and not any(study.path.glob(stage)):
+        time.sleep(0.001)
+    process.kill()
+    assert process.wait() != 0
+    study.run(demo_file)
+    assert records(study.influencers()) == records(demo_study.influencers())

@@ -72,15 +72,15 @@ def _parse(text: bytes, dialect: Dialect) -> pl.DataFrame:
         return pl.DataFrame(schema=schema)
     # Polars takes some first bytes for a mark of compression. An empty line before them stops that.
     guard = not text[:2].isdigit()
-    frame = pl.read_csv(
+    return pl.read_csv(
         b"\n" + text if guard else text,
         has_header=False,
         skip_lines=int(guard),
         separator=dialect.separator,
         schema=schema,
+        # A pair of quotes with nothing in it is as empty as no text at all.
+        null_values="",
     )
-    # A pair of quotes with nothing in it is as empty as no text at all.
-    return pl.DataFrame([c.set(c == "", None) if (c == "").any() else c for c in frame])
 
 
 def _find_marks(codes: NDArray[np.uint8], separator: int) -> NDArray[np.intp]:

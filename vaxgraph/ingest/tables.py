@@ -68,8 +68,9 @@ class TableReader:
 
 
 def _posts(posts: pl.DataFrame, rows: Rows, layout: Layout, found: dict[str, str]) -> pl.DataFrame:
-    filled = {column.name for column in posts.drop("row") if not (column == "[]").all()}
-    empty = {"hashtags", "urls", "mentions", "mention_ids"} & set(found) - filled
+    lists = {"hashtags", "urls", "mentions", "mention_ids", "reply_to"} & set(found)
+    empty = {name for name in lists if (posts[name] == "[]").all()}
+    filled = {column.name for column in posts if column.null_count() < posts.height} - empty
     added = {}
     if "hashtags" in filled:
         added["hashtags"] = cells.hashtags(posts["hashtags"])

@@ -4,6 +4,7 @@ The helpers are started as programs of their own. The standard process pools wou
 level of a user's script again in each.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -19,7 +20,7 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 # Starting the helpers pays only for a file of more items than this.
-ITEMS_ALONE = 6
+ITEMS_ALONE = 4
 _MOST_HELPERS = 3
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
@@ -86,6 +87,8 @@ def _ask(helper: subprocess.Popen[bytes], work: Callable[[Any], Result], item: A
 
 def serve() -> None:
     """Answer requests until the other side closes the pipe."""
+    # Decoding makes many objects and next to no cycles, so collecting as it goes is time lost.
+    gc.set_threshold(1_000_000)
     with suppress(EOFError):
         while True:
             work, item = pickle.load(sys.stdin.buffer)

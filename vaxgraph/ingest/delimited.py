@@ -20,7 +20,7 @@ from vaxgraph.ingest.source import Source
 
 NOT_UTF8 = "the text is not UTF-8"
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_BLANK_LINES = re.compile(r"(?:[ \t\r]*+\n)++")
+_BLANK_LINES = re.compile(r"[ \t\r\n]*\n")
 _SLICE = 1 << 17
 _QUOTE, _NEWLINE = b'"\n'
 # A quote that stays open over so many lines is a stray one.

@@ -14,7 +14,9 @@ SEPARATORS = ",\t;|"
 # Stands for the separator in a file of one column.
 NO_SEPARATOR = "\x1f"
 TITLE_LINES = 30
-QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+# Possessive repeats of groups are faulty before Python 3.11.5, so atomic groups stand for them.
+# Their bounds keep the matcher's memory small.
+QUOTED = r'"[^"]*+(?>(?:""[^"]*+){0,100000})"'
 _HEAD_BYTES = 1 << 18
 _NO_TABLE = "it is neither a table nor JSON. Give a file of posts or users."
 
@@ -40,7 +42,9 @@ class Dialect:
         """A run of rows that are beyond doubt."""
         between = re.escape(self.separator)
         cell = f'(?:{QUOTED}|[^"\\n{between}]*+)'
-        return re.compile(f"(?:{cell}(?:{between}{cell}){{{len(self.names) - 1}}}\\r?\\n)++")
+        return re.compile(
+            f"(?:(?>{cell}(?:{between}{cell}){{{len(self.names) - 1}}}\\r?\\n)){{1,1000}}"
+        )
 
     @property
     def standard(self) -> bool:
@@ -56,9 +60,9 @@ class Dialect:
     @cached_property
     def row(self) -> re.Pattern[str]:
         """A well-quoted row of any width."""
-        # Python's matcher fails on a group that captures inside a possessive repeat.
+        # Without groups that capture, findall gives whole rows.
         cell = re.sub(r"\((?!\?)", "(?:", self._cell)
-        return re.compile(f"{cell}(?:{re.escape(self.separator)}{cell})*+\\n")
+        return re.compile(f"(?>{cell}(?:{re.escape(self.separator)}{cell}){{0,20000}})\\n")
 
     @cached_property
     def _cells(self) -> re.Pattern[str]:

@@ -13,7 +13,7 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
 from vaxgraph.ingest.source import count_lines
 
-_STRING = rb'"(?:[^"\\\n]|\\.)*+"'
+_STRING = rb'"(?>[^"\\\n]*+(?:\\.[^"\\\n]*+)*)"'
 # A document may start with a comment, a code fence, or the assignment of a Twitter archive.
 _START = re.compile(rb"\s*+(?:(?://|```)[^\n]*+\n\s*+)?((?:window\.YTD|Grailbird)\.[\w.]+ *=\s*+)?")
 _LISTS = rb"messages|tweets|posts|statuses|feed|results|items|records|data"

@@ -146,3 +146,8 @@ def test_a_zone_that_we_cannot_tell_is_not_utc(read):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError, match="--"):
         ReadOptions(**options)
+
+
+def test_an_id_that_became_a_float_still_places_a_local_time(read):
+    found = read(table([[float(IDS[0]), "2021-03-02 02:00:05", "hi"]], ["id", "date", "text"]))
+    assert (found["id"][0][:4], found["created_at"]) == ("row:", TIMES[:1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from vaxgraph.core.errors import InputError, UnknownFormatError
-from vaxgraph.ingest import names, values
+from vaxgraph.ingest import names
 from vaxgraph.ingest.dates import Spelled
 from vaxgraph.ingest.formats.layouts import TABLE, Layout, find_layout
 from vaxgraph.ingest.ids import linked_id, snowflake_times
@@ -59,7 +59,8 @@ def plan_table(frame: pl.DataFrame, options: ReadOptions) -> Plan:
     ):
         advice = column_advice(frame, found, ("created_at", "author"))
         raise InputError(f"we cannot tell which column holds the time. {advice}")
-    if not authors and not options.handle_from_filename:
+    linked = "link" in found and _share(frame[found["link"]], "/status/")
+    if not (authors or linked or options.handle_from_filename):
         hint = f". {column_advice(frame, found, ['author'])}" if spare else ""
         notes += (f"no column names the author, so the posts give no network{hint}",)
     return Plan(layout, found, notes)
@@ -172,7 +173,7 @@ def _reconsider(found: dict[str, str], frame: pl.DataFrame, mapped: Mapping[str,
 
 def _ids_tell_time(frame: pl.DataFrame, found: Mapping[str, str]) -> bool:
     sample = frame.head(_SAMPLE)
-    ids = [values.exact_ids(sample[found["id"]])[0]] if "id" in found else []
+    ids = [sample[found["id"]].str.strip_chars_start("x'")] if "id" in found else []
     ids += (
         [sample.select(linked_id(pl.lit(sample[found["link"]]))).to_series()]
         if "link" in found

@@ -15,6 +15,9 @@ _ZEROED = ((r"^\d{15}(?:000|0000)$", 2), (r"^\d{17}00$", 4))
 def snowflake_times(ids: pl.Series) -> pl.Series:
     """Return the UTC second that each Twitter id carries, as a time without a zone."""
     number = pl.first().cast(pl.Int64, strict=False)
+    # A float of fifteen digits is no key, but it still holds the second.
+    rounded = pl.when(number.is_null(), pl.first().str.len_bytes() >= 19).then(pl.first())
+    number = number.fill_null(rounded.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False))
     milliseconds = pl.when(number > 10**14).then(number // 2**22 + _TWITTER_EPOCH_MS)
     return ids.to_frame().select((milliseconds // 1000 * 10**6).cast(pl.Datetime("us"))).to_series()
 

@@ -99,9 +99,9 @@ def test_ids_of_other_platforms_have_a_prefix(read):
     assert found["id"] == [f"bluesky:{IDS[0]}", *IDS[1:]]
 
 
-def test_mentioned_ids_pair_with_the_handles_in_the_text(read):
+def test_mentions_that_are_numbers_are_ids(read):
     found = read(one_row(id=IDS[0], text="@Bo hi @cy", mentions="['22222', '33333']"))
-    assert found["mentions"] == [[user("22222", "bo"), user("33333", "cy")]]
+    assert found["mentions"] == [[user("22222", None), user("33333", None)]]
 
 
 def twint(**cells):

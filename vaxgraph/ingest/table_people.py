@@ -7,7 +7,6 @@ from vaxgraph.ingest.names import key
 
 _NUMBER = r"^[x']?[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?$"
 _HANDLE = r"^(?:@\S+|https?://\S+|[A-Za-z0-9_.@:-]+|\[deleted\])$"
-_IN_TEXT = r"\B@[A-Za-z0-9_]{1,15}"
 
 
 def author_kind(fields: pl.DataFrame, column: str) -> str | None:
@@ -46,25 +45,15 @@ def add_replies_and_mentions(posts: pl.DataFrame, filled: set[str]) -> pl.DataFr
         return pl.col(name) if name in filled else pl.lit(None, pl.String)
 
     added = {}
-    in_text = column("text").str.extract_all(_IN_TEXT)
     if "mentions" in filled:
         handles, ids = cells.handles(pl.col("mentions")), cells.user_ids(pl.col("mentions"))
-        numbers = posts["mentions"].str.contains(r"""^[\['" ]*[0-9]{5,}[\]'", ;|0-9]*$""")
+        numbers = posts["mentions"].str.contains(r"""^[\['" ]*[0-9][\]'", ;|0-9]*$""")
         if numbers.any():
-            # The text names the same people in the same order. Unpaired, each would count twice.
             ids = pl.when(numbers).then(handles).otherwise(ids)
-            handles = pl.when(numbers).then(in_text).otherwise(handles)
+            handles = pl.when(~numbers).then(handles)
         added = {"mentions": handles, "mention_ids": ids}
     if "mention_ids" in filled:
         added["mention_ids"] = cells.words(pl.col("mention_ids"))
-        added.setdefault("mentions", in_text)
-    if {"reply_to_user_id", "author_id"} <= filled and "reply_to_handle" not in filled:
-        # For the same reason: a reply to someone else starts with their handle.
-        target = values.exact_ids(posts["reply_to_user_id"])[0].replace("0", None)
-        author = values.exact_ids(posts["author_id"])[0]
-        first = column("text").str.extract(r"^@([A-Za-z0-9_]{1,15})")
-        added["reply_to_handle"] = pl.when(target != author).then(first)
-        filled = filled | {"reply_to_handle"}
     if "reply_to" not in filled:
         return posts.with_columns(**added)
 

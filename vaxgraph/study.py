@@ -19,7 +19,7 @@ from vaxgraph.pipeline import forget, loading, status, tally
 from vaxgraph.pipeline.annotation import Annotator
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.inputs import Source, gather
-from vaxgraph.pipeline.stages import Pipeline
+from vaxgraph.pipeline.stages import Pipeline, keep_neo4j_current
 from vaxgraph.queries import classes, emotion, influencers, keywords, stance, themes
 from vaxgraph.queries.context import Context
 
@@ -71,7 +71,9 @@ class Study:
         if dry_run:
             return self._present(loading.preview(self._folder, inputs, how))
         with self._loading():
-            return self._present(loading.load(self._folder, inputs, how, all_relevant=all_relevant))
+            loaded = loading.load(self._folder, inputs, how, all_relevant=all_relevant)
+            keep_neo4j_current(self._folder, tally.as_notes(loaded)[0])
+        return self._present(loaded)
 
     def run(
         self,
@@ -106,7 +108,9 @@ class Study:
 
     def annotate(self) -> pd.DataFrame:
         """Attach relevance, brands, stance, emotion and themes, and count the results."""
-        return self._present(status.annotation_counts(Pipeline(self._folder).update()))
+        counts = status.annotation_counts(Pipeline(self._folder).update())
+        keep_neo4j_current(self._folder, "The annotations are stored.")
+        return self._present(counts)
 
     def status(self) -> pd.DataFrame:
         """What the study holds, the quality of the data and what is pending, in one row."""

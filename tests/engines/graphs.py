@@ -21,7 +21,7 @@ def local_login(study):
 def whole_graph(address, login):
     nodes = "MATCH (n) WHERE NOT n:VaxgraphStudy RETURN labels(n), properties(n)"
     relationships = """MATCH (a)-[r]->(b)
-        RETURN [coalesce(a.id, a.name), '-' + type(r), '>' + coalesce(b.id, b.name)], properties(r)"""
+        RETURN [a.id, '-' + type(r), '>' + coalesce(b.id, b.name)], properties(r)"""
     return sorted(
         repr((sorted(names), sorted(properties.items())))
         for cypher in (nodes, relationships)

@@ -67,7 +67,7 @@ def test_writes_and_load_csv_are_refused(local_demo, cypher):
         ("MATCH (n RETURN n", "Invalid input"),
         ("RETURN $missing", "missing"),
         ("RETURN 1; CREATE (:Note)", "one statement"),
-        ("PROFILE LOAD CSV FROM 'file:///x.csv' AS row RETURN row", "PROFILE"),
+        ("PROFILE LOAD CSV FROM 'file:///x.csv' AS row RETURN row", "execution mode"),
         ("MATCH (a:Tweet), (b:Tweet), (c:Tweet) WHERE a.id + b.id = c.id RETURN a", "over 1 s"),
     ],
 )

@@ -60,6 +60,12 @@ def test_only_what_changed_is_written(study, written, cache):
     assert sum(rows for _, rows in written) <= 4
 
 
+def test_ingest_alone_brings_browser_up_to_date(study, server):
+    load(study, [tweet("dee", "vaccine @ann", "2021-02-07")])
+    first = "MATCH (u)-[a:ACTIVE_IN {rank: 1}]->({id: '2021-02'}) RETURN u.handle, a.degree"
+    assert server.run(first) == [["ann", 2]]
+
+
 def test_new_settings_reach_the_stored_results(study, server):
     settings = study.path / "study.toml"
     settings.write_text(settings.read_text().replace('"gregorian"\n', '"solar-hijri"\n'))
@@ -164,7 +170,7 @@ def test_a_wrong_or_misplaced_password_is_refused_and_never_shown(server, tmp_pa
 
 
 def test_the_life_of_a_local_server(tmp_path):
-    study = study_of(tmp_path, [*FIRST, tweet("dee", "vaccine and my rare illness @ann")])
+    study = study_of(tmp_path, [*FIRST, tweet("dee", "vaccine and my rare illness, @ann! " * 4)])
 
     def stored(text):
         files = (path for path in (study.path / "neo4j").rglob("*") if path.is_file())

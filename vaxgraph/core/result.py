@@ -33,8 +33,12 @@ class Result:
             return pd.ArrowDtype(dtype) if exact else None
 
         if pl.Object in self.table.dtypes:
-            frame = pd.DataFrame(self.table.rows(), columns=self.table.columns, dtype=object)
-            frame = frame.convert_dtypes(convert_string=False)
+            frame = pd.DataFrame(
+                {column.name: pd.Series(column.to_list(), dtype=object) for column in self.table}
+            )
+            # Beside a null, pandas would turn integers into floats and round long ids.
+            whole = frame.columns[frame.notna().all()]
+            frame[whole] = frame[whole].infer_objects()
         else:
             frame = self.table.to_arrow().to_pandas(types_mapper=keep)
         frame.attrs = {"notes": list(self.notes)}

@@ -6,7 +6,7 @@ from vaxgraph.core.progress import progress
 from vaxgraph.graph.local import LocalServer, NodeFile, RelationshipFile
 from vaxgraph.graph.remote.digests import digest
 from vaxgraph.graph.remote.stamp import LABEL
-from vaxgraph.graph.schema import ACTIVE_IN, CLASS_LABELS, INTERACTED, MARK, USER, Node
+from vaxgraph.graph.schema import ACTIVE_IN, CLASS_LABELS, INTERACTED, MARK, USER, Kind, Node
 from vaxgraph.pipeline.engines import EmbeddedEngine
 from vaxgraph.pipeline.neo4j_sync import CLASSES, new_stamp, save_digests
 from vaxgraph.pipeline.state import State
@@ -15,18 +15,23 @@ from vaxgraph.pipeline.tombstones import Tombstones
 from vaxgraph.queries import derived
 
 
-def import_study(server: LocalServer, state: State, forgotten: Tombstones) -> None:
-    """No server runs yet, so the embedded graph of this state computes the monthly results."""
+def finished_tables(state: State) -> tuple[dict[Kind, pl.DataFrame], pl.DataFrame]:
+    """The whole graph, and each user's class. No server runs yet, so the embedded graph computes."""
     with progress("Preparing the graph"), EmbeddedEngine().reading(state) as store:
-        base, context = all_tables(state), state.context(store)
-        tables = {kind: table.collect() for kind, table in base.items()}
+        context = state.context(store)
+        tables = {kind: table.collect() for kind, table in all_tables(state).items()}
         tables |= {ACTIVE_IN: derived.active_in(context), INTERACTED: derived.interacted(context)}
-        classes = derived.overall_classes(context)
+        return tables, derived.overall_classes(context)
+
+
+def import_study(server: LocalServer, state: State, forgotten: Tombstones) -> None:
+    tables, classes = finished_tables(state)
+    lazy = {kind: table.lazy() for kind, table in tables.items()}
+    stamp = pl.DataFrame([new_stamp(state, lazy, forgotten).stored()]).drop("counts")
     digests = {kind.name: digest(kind, table) for kind, table in tables.items()}
     save_digests(state, digests | {CLASSES: digest(USER, classes)})
     labels = pl.concat_list(pl.col("class").replace(CLASS_LABELS))
     tables[USER] = tables[USER].join(classes, "id").with_columns(labels=labels)
-    stamp = pl.DataFrame([new_stamp(state, base, forgotten).stored()]).drop("counts")
     nodes, relationships = [NodeFile(LABEL, "study", stamp)], []
     for kind, table in tables.items():
         marked = table.with_columns(pl.lit(True).alias(MARK))

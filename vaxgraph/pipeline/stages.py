@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from vaxgraph.core.errors import BusyError, NoDataError
+from vaxgraph.core.errors import BusyError, EngineError, NoDataError
 from vaxgraph.core.progress import progress
 from vaxgraph.pipeline.annotation import Annotator, repeated_texts
 from vaxgraph.pipeline.corpus import build_corpus, write_cached
@@ -159,3 +159,13 @@ class Pipeline:
                 # Windows refuses while a reader has the file open; a later sweep gets it.
                 with suppress(PermissionError):
                     remove(path)
+
+
+def keep_neo4j_current(folder: StudyFolder, done: str) -> None:
+    """Update Neo4j now: people read it through Browser, where no command runs first."""
+    if folder.engine_file.exists():
+        try:
+            with choose_engine(folder) as engine:
+                Pipeline(folder).update_graph(engine, allow_empty=True)
+        except EngineError as error:
+            raise EngineError(f"{done} The graph is not updated yet. {error}") from None

@@ -53,7 +53,7 @@ def read_back(connection: Connection, kind: Kind, schema: pl.Schema) -> pl.DataF
             {"source": f"s.{kind.source.key}", "target": f"t.{kind.target.key}"},
         )
         match = f"MATCH (s)-[x:{kind.name}]->(t:{kind.target.name}) WHERE x.{MARK}"
-    wire = {name: pl.Int64() if dtype == TIME else dtype for name, dtype in schema.items()}
+    wire = {name: pl.Int64() if dtype.is_temporal() else dtype for name, dtype in schema.items()}
     fields = ", ".join(
         f"{values.get(name) or _value(name, dtype)} AS {quoted(name)}"
         for name, dtype in schema.items()
@@ -73,5 +73,7 @@ def read_back(connection: Connection, kind: Kind, schema: pl.Schema) -> pl.DataF
 
 def _value(name: str, dtype: pl.DataType) -> str:
     value = f"x.{quoted(name)}"
-    # The driver builds date-times slowly, and integers fast.
+    # The driver builds dates and times slowly, and integers fast.
+    if dtype == pl.Date:
+        return f"duration.inDays(date('1970-01-01'), {value}).days"
     return f"{value}.epochSeconds * 1000000 + {value}.microsecond" if dtype == TIME else value

@@ -26,6 +26,7 @@ WITH old, own, heirs[0] AS heir
 WHERE size(heirs) = 1 AND all(k IN own WHERE heir[k] IS NULL OR heir[k] = old[k])
 FOREACH (k IN own | SET heir[k] = old[k])
 FOREACH (name IN [name IN labels(old) WHERE name <> '{RETIRED}'] | SET heir:$(name))
+WITH old, heir
 CALL (old, heir) {{
   MATCH (old)-[r]-()
   WITH DISTINCT r, old, heir

@@ -1,0 +1,1 @@
+"""Timings of the product and its peers. docs/benchmarks.md has the commands and the figures."""

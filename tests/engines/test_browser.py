@@ -266,7 +266,7 @@ def test_the_style_has_a_colour_for_every_label_and_type():
     assert {name: colours[label] for name, label in schema.CLASS_LABELS.items()} == COLOURS
 
 
-def test_browser_shows_persian_names_in_the_colours_of_their_classes(local_demo, months, tmp_path):
+def test_browser_shows_persian_names_in_the_colours_of_their_classes(local_demo, months):
     classes = reference.classes([post for own in months.values() for post in own])
     one_of_each = """MATCH (u:User) WITH u ORDER BY u.name IS NOT NULL, u.id
                      RETURN u.class AS class, collect(u)[0] AS u"""
@@ -276,7 +276,6 @@ def test_browser_shows_persian_names_in_the_colours_of_their_classes(local_demo,
         log_in(page, server.running().browser, server.credentials()[1])
         for cypher in (one_of_each, QUERIES[PICTURE]):
             drawn[cypher] = graph_nodes(run_query(page, cypher))
-        page.screenshot(path=tmp_path / "browser.png")
     assert outside == []
 
     for cypher, nodes in drawn.items():

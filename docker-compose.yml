@@ -24,6 +24,8 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_bolt_telemetry_enabled: "false"
+      # By default Browser also draws every month's ties between the nodes of a result.
+      NEO4J_browser_post__connect__cmd: "config autoComplete: false"
       # Stops the calls that Browser's page makes to outside services.
       NEO4J_dbms_security_http__static__content__security__policy__header: >-
         default-src 'self'; img-src 'self' data:; font-src 'self' data:;

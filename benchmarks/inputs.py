@@ -1,4 +1,4 @@
-"""Large input files. Each is made in a process of its own, so that no timing inherits its memory."""
+"""Large input files. Each is made in a process of its own, so no timing inherits its memory."""
 
 import re
 from concurrent.futures import ProcessPoolExecutor

@@ -48,9 +48,8 @@ def batched_merge(study: Path, home: Path) -> float:
                     seconds += time.perf_counter() - start
     finally:
         server.stop()
-    print(
-        f"batched MERGE of {sum(map(len, tables.values())):,} nodes and relationships: {seconds:.1f} s"
-    )
+    rows = sum(map(len, tables.values()))
+    print(f"batched MERGE of {rows:,} nodes and relationships: {seconds:.1f} s")
     return seconds
 
 

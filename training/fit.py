@@ -11,6 +11,7 @@ from scipy.special import log_softmax
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance.features import SLOTS, featurise
 from vaxgraph.nlp.stance.ngram import Floats, Weights
+from vaxgraph.nlp.text import fold
 
 FEWEST_TEXTS = 2
 # How far labels lean to rare stances: at 0 not at all, at 1 as if all were equally common.
@@ -94,7 +95,7 @@ def _counts(texts: pl.Series) -> Counts:
     def tally(rows, columns, shape):
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
 
-    found = featurise(texts)
+    found = featurise(texts, fold(texts))
     tokens = tally(found.token_text, found.token_word, (found.texts, found.distinct_words))
     pieces = tally(found.piece_word, found.piece_slot, (found.distinct_words, SLOTS))
     return tally(found.gram_text, found.gram_slot, (found.texts, SLOTS)), tokens @ pieces

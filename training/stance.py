@@ -13,6 +13,7 @@ from training.fit import fit, one_hot, recalibrate, temper
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import DEFAULT_MODEL
 from vaxgraph.nlp.stance.ngram import CARD, NgramModel, Weights
+from vaxgraph.nlp.text import fold
 
 NAME = "vaxgraph-ngram"
 # CAVES is all anti, and at more weight it pulls every opinionated tweet that way.
@@ -105,7 +106,7 @@ def _write_card(
 
 def measure(model: NgramModel, tweets: pl.DataFrame, lang: str) -> dict:
     """Score a model on labelled tweets. The interval is from 1,000 bootstrap samples."""
-    found = model.predict(tweets["text"], pl.repeat(lang, len(tweets), eager=True))
+    found = model.predict(tweets.with_columns(folded=fold(tweets["text"]), lang=pl.lit(lang)))
     true, given = one_hot(tweets["stance"]).argmax(axis=1), one_hot(found["stance"]).argmax(axis=1)
     confusion = confusion_matrix(true, given)
     # Resampling tweets comes to the same as drawing the cells of the confusion matrix.

@@ -14,6 +14,7 @@ from training.stance import measure
 from vaxgraph.nlp.stance import DEFAULT_MODEL, default_model
 from vaxgraph.nlp.stance.features import featurise
 from vaxgraph.nlp.stance.ngram import CARD, NgramModel
+from vaxgraph.nlp.text import fold
 
 PLAIN = {
     ("en", "anti"): """
@@ -101,7 +102,7 @@ EXAMPLES = [(text, lang) for (lang, _), texts in SENTENCES.items() for text in t
 
 def predict(rows, model=None):
     frame = pl.DataFrame(rows, {"text": pl.String, "lang": pl.String}, orient="row")
-    return (model or default_model()).predict(frame["text"], frame["lang"])
+    return (model or default_model()).predict(frame.with_columns(folded=fold(frame["text"])))
 
 
 @pytest.mark.parametrize(("lang", "stance"), SENTENCES)
@@ -135,7 +136,8 @@ def test_a_used_model_pickles_without_its_weights():
 
 
 def test_ngrams_are_those_of_the_text():
-    features = featurise(pl.Series(["ab cde ab", "ab cde"]))
+    texts = pl.Series(["ab cde ab", "ab cde"])
+    features = featurise(texts, fold(texts))
     first, second = (features.gram_slot[features.gram_text == i].tolist() for i in (0, 1))
     assert (len(first), len(set(first))) == (5, 4)
     assert set(second) < set(first)

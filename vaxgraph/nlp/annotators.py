@@ -19,42 +19,45 @@ def language(batch: pl.DataFrame) -> pl.DataFrame:
 
 
 class Screening:
-    """From `text`, the keywords that match and whether a context word does."""
+    """From `text` and `on_subject`, the keywords that match and whether a context word does.
+
+    Folding is the costliest step of all, so a text that will be annotated keeps its folded form.
+    """
 
     def __init__(self, keywords: Path) -> None:
         self.keywords, self._context = load_keywords(keywords), load_context(keywords)
 
     def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
         folded = fold(batch["text"])
-        return pl.DataFrame(
-            {
-                "keywords": self.keywords.match(folded),
-                "in_context": self._context.match(folded).list.len() > 0,
-            }
+        keywords = self.keywords.match(folded)
+        return batch.select(
+            keywords=keywords,
+            in_context=self._context.match(folded).list.len() > 0,
+            folded=pl.when(pl.col("on_subject") | (keywords.list.len() > 0)).then(folded),
         )
 
 
 @dataclass(frozen=True)
 class Stance:
-    """From `text` and `lang`, the model's stance and its probabilities."""
+    """From `text`, `folded` and `lang`, the model's stance and its probabilities."""
 
     model: StanceModel
 
     def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
-        return self.model.predict(batch["text"], batch["lang"]).select(
+        return self.model.predict(batch).select(
             pl.col("stance").alias("model_stance"), pl.exclude("stance").cast(pl.Float64).round(4)
         )
 
 
 class Content:
-    """From `text`, `lang` and `stance`, all that word lists say of a tweet."""
+    """From `folded`, `lang` and `stance`, all that word lists say of a tweet."""
 
     def __init__(self, brands: Path, themes: Path, lexicon: Path | None) -> None:
         self.brands, self.themes = load_brands(brands), load_themes(themes)
         self._lexicon = load_lexicon(lexicon)
 
     def __call__(self, batch: pl.DataFrame) -> pl.DataFrame:
-        folded = fold(batch["text"])
+        folded = batch["folded"]
         return self._lexicon.score(folded, batch["lang"]).with_columns(
             themes=self.themes.match(folded, batch["stance"]),
             brands=self.brands.match(folded),

@@ -87,7 +87,9 @@ class Annotator:
         detected = self._run(
             "language", "Detecting languages", texts.filter(unknown), annotators.language
         )
-        screened = self._run("keywords", "Matching keywords", texts, self._screening)
+        screened = self._run(
+            "keywords", "Matching keywords", tweets.select("text", "on_subject"), self._screening
+        )
         rule = (
             pl.when(~tweets["collected"])
             .then(None)
@@ -103,12 +105,12 @@ class Annotator:
         )
 
     def annotations(self, tweets: pl.DataFrame) -> pl.DataFrame:
-        """From text, lang, own_stance and relevant. Only relevant tweets are annotated."""
-        texts = tweets.filter("relevant").select("text", "lang", "own_stance")
+        """From text, folded, lang, own_stance and relevant. Only relevant tweets are annotated."""
+        texts = tweets.filter("relevant").select("text", "folded", "lang", "own_stance")
         stance = annotators.Stance(default_model())
         guessed = self._run("stance", "Labelling stance", texts.drop("own_stance"), stance)
         texts = texts.select(
-            "text", "lang", stance=pl.coalesce("own_stance", guessed["model_stance"])
+            "folded", "lang", stance=pl.coalesce("own_stance", guessed["model_stance"])
         )
         content = self._run("content", "Finding emotion and themes", texts, self._content)
         own, model = pl.lit(tweets["own_stance"]), pl.col("model_stance")
@@ -132,11 +134,12 @@ class Annotator:
             if lang
             else pl.lit(None, pl.String),
             collected=True,
-            on_subject=False,
+            on_subject=True,
         )
-        found = self.relevance(rows).select("lang", "relevant")
+        screened = self.relevance(rows)
+        found = screened.select("lang", relevant=pl.col("relevant_by") == "keyword")
         said = self.annotations(
-            rows.with_columns(found["lang"], own_stance=pl.lit(None, pl.String), relevant=True)
+            screened.with_columns(rows["text"], own_stance=pl.lit(None, pl.String))
         )
         counts = found.with_columns(source=said["stance_source"], tweets=1)
         added = found.hstack(

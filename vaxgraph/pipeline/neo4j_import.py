@@ -16,7 +16,7 @@ from vaxgraph.queries import derived
 
 
 def finished_tables(state: State) -> tuple[dict[Kind, pl.DataFrame], pl.DataFrame]:
-    """The whole graph, and each user's class. No server runs yet, so the embedded graph computes."""
+    """The whole graph and each user's class, computed on the embedded engine."""
     with progress("Preparing the graph"), EmbeddedEngine().reading(state) as store:
         context = state.context(store)
         tables = {kind: table.collect() for kind, table in all_tables(state).items()}

@@ -84,7 +84,7 @@ class Pipeline:
         else:
             tweets = self.state.tweets("relevance")
             said = self.annotator.annotations(
-                tweets.select("text", "lang", "own_stance", "relevant").collect()
+                tweets.select("text", "folded", "lang", "own_stance", "relevant").collect()
             )
             write_cached(said.with_columns(repeated_texts(tweets)), into / "tweets.parquet")
             (into / "labelling.json").write_bytes(msgspec.json.encode(self.annotator.labelling()))

@@ -8,7 +8,7 @@ from vaxgraph.core.errors import require_choice
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES, THEME_VIEWS
-from vaxgraph.nlp.text import fold, words
+from vaxgraph.nlp.text import words
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.series import finish, period_notes, ratio, roll_up
 from vaxgraph.queries.stance import label_notes
@@ -95,11 +95,11 @@ def _uncovered_words(context: Context, tweets: pl.DataFrame, top: int) -> pl.Dat
     Short words, and words as frequent in covered tweets, are grammar rather than a lead.
     """
     sided = tweets.filter(pl.col("stance") != "neutral").select("id", covered=_COVERED)
-    texts = context.tweets.select("id", "text").join(sided.lazy(), "id").collect()
+    texts = context.tweets.select("id", "folded").join(sided.lazy(), "id").collect()
     covered = pl.col("covered")
     uncovered_share = 1 - texts["covered"].sum() / max(texts.height, 1)
     return (
-        texts.select(covered, word=words(fold(texts["text"])).list.unique())
+        texts.select(covered, word=words(texts["folded"]).list.unique())
         .explode("word")
         .filter(pl.col("word").str.len_chars() > 3)
         .group_by("word")

@@ -60,7 +60,9 @@ def server_settings(ports: Ports, memory: int, style: Path | None) -> str:
         ),
     }
     if style:
-        settings["browser.post_connect_cmd"] = f"style {_style_as_json(style)}"
+        # By default Browser also draws every month's ties between the nodes of a result.
+        commands = f"style {_style_as_json(style)}; config autoComplete: false"
+        settings["browser.post_connect_cmd"] = commands
     lines = [f"{name}={value}".replace("\\", "\\\\") for name, value in settings.items()]
     return "\n".join(["# Written by vaxgraph at every start.", *lines, ""])
 

@@ -26,8 +26,10 @@ class StanceModel(Protocol):
     def describe_accuracy(self, lang: str) -> str:
         """Say in one sentence how well the model did in a language, and on what."""
 
-    def predict(self, texts: pl.Series, langs: pl.Series) -> pl.DataFrame:
+    def predict(self, texts: pl.DataFrame) -> pl.DataFrame:
         """Return `stance`, `p_anti`, `p_neutral` and `p_pro` (Float32), a row for each text.
+
+        The columns given are `text`, `lang`, and `folded`, which is the text after `fold`.
 
         The probabilities are calibrated. The label leans to rarer stances, so in a close call it
         may not be the likeliest one.

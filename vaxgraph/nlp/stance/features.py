@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from vaxgraph.nlp.text import fold, number_items, words
+from vaxgraph.nlp.text import number_items, words
 
 BITS = 20
 SLOTS = 1 << BITS
@@ -53,13 +53,12 @@ class Features:
     gram_slot: Indices
 
 
-def featurise(texts: pl.Series) -> Features:
+def featurise(texts: pl.Series, folded: pl.Series) -> Features:
     """Find the word and character n-grams of texts, none of which is null."""
     marks = (
         pl.when(pl.lit(texts).str.contains(pattern)).then(pl.lit(f" {mark}")).otherwise(pl.lit(""))
         for mark, pattern in _MARKS.items()
     )
-    folded = fold(texts)
     marked = pl.select(pl.concat_str(pl.lit(folded), *marks).str.strip_chars()).to_series()
     distinct, codes = number_items(words(marked))
     token_word = codes.explode().drop_nulls().to_numpy().astype(np.intp)

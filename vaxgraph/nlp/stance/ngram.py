@@ -60,14 +60,14 @@ class NgramModel:
         untrained = f"The stance model was not trained for {lang!r} and labels no such tweet."
         return self._accuracy.get(lang, untrained)
 
-    def predict(self, texts: pl.Series, langs: pl.Series) -> pl.DataFrame:
-        rows = pl.DataFrame({"text": texts, "lang": langs}).cast(pl.String).with_row_index()
+    def predict(self, texts: pl.DataFrame) -> pl.DataFrame:
+        rows = texts.select(pl.col("text", "folded", "lang").cast(pl.String)).with_row_index()
         found = np.full((len(rows), len(STANCES)), np.nan, np.float32)
         labels = np.full(len(rows), len(STANCES))
         for lang in self.languages:
             for batch in rows.drop_nulls().filter(lang=lang).iter_slices(_BATCH):
                 weights, table = _load(self._folder / f"{lang}.npz", self.fingerprint)
-                features = featurise(batch["text"])
+                features = featurise(batch["text"], batch["folded"])
                 probabilities = _probabilities(features, table, weights.intercepts)
                 probabilities = probabilities[features.has_words]
                 index = batch["index"].to_numpy()[features.has_words]

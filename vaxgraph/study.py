@@ -63,6 +63,7 @@ class Study:
         self,
         *sources: Source,
         all_relevant: bool = False,
+        replace: bool = False,
         dry_run: bool = False,
         **options: Unpack[FileOptions],
     ) -> pd.DataFrame:
@@ -71,7 +72,9 @@ class Study:
         if dry_run:
             return self._present(loading.preview(self._folder, inputs, how))
         with self._loading():
-            loaded = loading.load(self._folder, inputs, how, all_relevant=all_relevant)
+            loaded = loading.load(
+                self._folder, inputs, how, all_relevant=all_relevant, replace=replace
+            )
             keep_neo4j_current(self._folder, tally.as_notes(loaded)[0])
         return self._present(loaded)
 
@@ -81,6 +84,7 @@ class Study:
         split: str | date | None = None,
         threshold: int | None = None,
         all_relevant: bool = False,
+        replace: bool = False,
         **options: Unpack[FileOptions],
     ) -> pd.DataFrame:
         """Ingest, annotate, analyse and write `report.html`. Return the before/after table."""
@@ -89,7 +93,12 @@ class Study:
         with self._loading():
             Annotator.of(self._folder).check()
             loaded = loading.load(
-                self._folder, inputs, how, all_relevant=all_relevant, split=self._day(split)
+                self._folder,
+                inputs,
+                how,
+                all_relevant=all_relevant,
+                replace=replace,
+                split=self._day(split),
             )
             return self._publish(split, threshold, *tally.as_notes(loaded))
 
@@ -129,10 +138,8 @@ class Study:
     def classify(self, table: Source, **options: Unpack[FileOptions]) -> pd.DataFrame:
         """Annotate a table with a `text` column, row for row. It needs no study and writes none."""
         annotator = Annotator.of(self._folder, cached=False)
-        if isinstance(table, str | os.PathLike):
-            rows = read_table(Path(table), ReadOptions(**options))
-        else:
-            rows = table if isinstance(table, pl.DataFrame) else pl.from_pandas(table)
+        source = Path(table) if isinstance(table, str | os.PathLike) else table
+        rows = read_table(source, ReadOptions(**options))
         return self._present(annotator.classify(rows))
 
     def keywords(

@@ -109,6 +109,7 @@ def test_classify_keeps_rows_and_text_stays_text(tmp_path, monkeypatch):
     assert rows[2]["happiness"] > 5
     assert "'=1+1" in cli("classify", path, "--format", "csv").stdout
     assert "\x1b" not in cli("classify", path).stdout
+    assert cli("classify", path, "--format", "excel").stdout_bytes.startswith(b"\xef\xbb\xbfn,text")
     assert list(tmp_path.iterdir()) == [path]
 
 

@@ -41,10 +41,11 @@ def test_row_numbers_of_two_files_do_not_meet(read):
     assert read(table([["1", *ROWS[0][1:]]]))["id"] != read(table([["1", *ROWS[1][1:]]]))["id"]
 
 
-def test_short_ids_that_replies_point_to_are_keys(read):
+def test_a_short_id_stays_at_the_end_of_its_key_for_replies_to_find(read):
     rows = [["1", *ROWS[0][1:], ""], ["2", *ROWS[1][1:], "1.0"]]
     found = read(table(rows, [*HEADER, "reply_to_id"]))
-    assert (found["id"], found["reply_to_id"]) == (["1", "2"], [None, "1"])
+    assert [key.split(":")[::2] for key in found["id"]] == [["row", "1"], ["row", "2"]]
+    assert found["reply_to_id"] == [None, "1"]
 
 
 def test_one_real_id_may_end_in_zeros(read):

@@ -98,3 +98,41 @@ def test_an_interrupted_forget_is_finished_by_the_next_command(study, monkeypatc
 def test_an_unknown_user_is_refused(study):
     with pytest.raises(InputError, match="no user nobody"):
         study.forget("nobody")
+
+
+def test_the_same_handle_on_another_platform_is_someone_else(tmp_path):
+    study = study_of(tmp_path, [tweet("ann"), tweet("ann", platform="reddit"), tweet("bob")])
+    study.forget("@ann")
+    assert study.classes(users=True)["user_id"].tolist() == ["@bob", "reddit:@ann"]
+
+
+def test_whoever_took_over_their_old_handle_keeps_their_attributes(tmp_path):
+    renamed = [tweet("old", user_id="11", when="2021-01-05"), tweet("new", user_id="11")]
+    study = study_of(
+        tmp_path, [*renamed, tweet("old", user_id="22")], [{"handle": "old", "party": "D"}]
+    )
+    study.forget("new")
+    assert study.stance(attribute="party")["group"].tolist() == ["D"]
+
+
+def test_threads_links_and_file_names_do_not_keep_them(study, tmp_path):
+    link = f"https://twitter.com/Zelda_q/status/{THEIRS['id']}"
+    load(study, [tweet("bob", user_id="2", conversation_id=THEIRS["id"], urls=link)])
+    study.forget("zelda_q")
+    study.ingest(write_csv(tmp_path / "zelda_q.csv", [tweet("zelda_q", SECRET)]))
+    study.annotate()
+    assert_gone(study)
+
+
+def test_an_author_with_only_a_display_name_can_be_forgotten(tmp_path):
+    rows = [
+        {"name": name, "date": day, "text": "vaccine"}
+        for name, day in (
+            ("Jane Doe", "2021-01-05"),
+            ("Jane Doe", "never"),
+            ("Jo Roe", "2021-01-05"),
+        )
+    ]
+    study = study_of(tmp_path, rows)
+    assert study.forget("jane doe")["posts"][0] == 1
+    assert "jane" not in all_stored_text(study.path)

@@ -81,3 +81,32 @@ def test_demo_and_real_tweets_do_not_mix_unawares(tmp_path, monkeypatch):
     assert any("200 generated" in note for note in named.stance().attrs["notes"])
     with pytest.raises(InputError, match="your own data"):
         named.demo(200)
+
+
+def test_an_edited_file_overrules_its_earlier_versions(tmp_path):
+    row, study = tweet("alcie", "vaccine @bob", mentions="bob", stance="pro"), Study(tmp_path / "s")
+    mended = row | {"username": "alice", "text": "vaccine @cy", "mentions": "cy", "stance": "anti"}
+    for version, users in ((row, "alcie bob"), (mended, "alice cy"), (row, "alcie bob")):
+        study.ingest(write_csv(tmp_path / "t.csv", [version]))
+        assert set(degrees(study)) == {f"@{user}" for user in users.split()}
+        assert study.stance()[version["stance"]][0] == 1
+
+
+def test_an_edit_that_would_count_twice_needs_replace(tmp_path):
+    path, study = tmp_path / "t.csv", Study(tmp_path / "study")
+    path.write_text("user,date,text\nann,2021-01-05,vacine\nbob,2021-01-06,hi\ncy,never,hi\n")
+    study.ingest(path)
+    path.write_text("user,date,text\nann,2021-01-05,vaccine\nbob,2021-01-06,hi\n")
+    with pytest.raises(InputError, match="--replace"):
+        study.ingest(path)
+    for options in ({"replace": True}, {"all_relevant": True}):
+        study.ingest(path, **options)
+        assert study.status()[["tweets", "files", "rejected"]].iloc[0].tolist() == [2, 1, 0]
+
+
+def test_the_output_of_classify_is_not_taken_for_own_labels(tmp_path):
+    study = Study(tmp_path / "study")
+    once = study.classify(pd.DataFrame([tweet("a", stance="pro"), tweet("b", 3)]))
+    assert "file_file_stance" in study.classify(once)
+    study.ingest(once.drop(columns="file_stance"))
+    assert "a guess by the model" in study.stance().attrs["notes"][0]

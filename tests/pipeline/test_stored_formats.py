@@ -1,4 +1,4 @@
-"""A study stored by any release opens whole. Never write these folders again; add one per format."""
+"""A study stored by any release opens whole. Never rewrite these folders; add one per format."""
 
 import shutil
 from pathlib import Path

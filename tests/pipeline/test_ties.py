@@ -116,3 +116,64 @@ def test_contradicting_labels_cancel_but_an_edited_file_replaces_its_own(tmp_pat
         assert study.stance()[label][0] == 1
     load(study, [row | {"stance": "neutral"}])
     assert study.stance()["labelled"][0] == 0
+
+
+def typed(tmp_path, *files):
+    """A study of small tables, as someone would type them."""
+    study = study_of(tmp_path)
+    for n, lines in enumerate(files):
+        (path := tmp_path / f"{n}.csv").write_text("\n".join(lines), "utf-8")
+        study.ingest(path, all_relevant=True)
+    return study
+
+
+REPLIES = "id,user,date,text,reply_to"
+
+
+def test_files_that_each_count_from_one_keep_their_posts_and_their_replies(tmp_path):
+    january = [REPLIES, "1,ann,2021-01-05,hello,", "2,bob,2021-01-06,no,1"]
+    february = [REPLIES, "1,cy,2021-02-05,hi,", "2,dee,2021-02-06,yes,1"]
+    study = typed(tmp_path, january, february, january)
+    assert study.status()["tweets"][0] == 4
+    assert degrees(study, month="2021-01") == {"@ann": 1, "@bob": 1}
+    assert degrees(study, month="2021-02") == {"@cy": 1, "@dee": 1}
+    study.forget("ann")
+    assert study.status()["tweets"][0] == 3
+    assert degrees(study) == {"@cy": 1, "@dee": 1}
+
+
+@pytest.mark.parametrize("prefix", ["", "t"])
+def test_a_short_id_is_found_from_another_file(tmp_path, prefix):
+    first = ["id,user,date,text", f"{prefix}1,ann,2021-01-05,hello"]
+    second = [REPLIES, f"{prefix}2,bob,2021-01-06,no,{prefix}1"]
+    assert degrees(typed(tmp_path, first, second)) == {"@ann": 1, "@bob": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "one", "two", "text", "mention"),
+    [
+        ("user_id", "u1", "U2", "hello", "U2"),
+        ("author", "علی", "مریم", "hello", "مریم"),
+        ("author", "john.doe", "mary-ann", "hello @mary-ann.", ""),
+    ],
+)
+def test_an_author_and_a_mention_of_them_are_one_user(tmp_path, header, one, two, text, mention):
+    rows = [f"{one},2021-01-05,{text},{mention}", f"{two},2021-01-06,hi,"]
+    study = typed(tmp_path, [f"{header},date,text,mentions", *rows])
+    assert (study.status()["users"][0], list(degrees(study).values())) == (2, [1, 1])
+
+
+def test_a_tweet_has_no_more_ties_than_the_users_it_names(tmp_path):
+    study = study_of(tmp_path, [tweet("a", "vaccine @x and @y", mentions="['90210555']")])
+    assert degrees(study)["@a"] == 2
+
+
+def test_row_numbers_in_a_table_of_users_are_not_user_ids(tmp_path):
+    posts = [
+        "user_id,username,date,text",
+        "146569971,zed,2021-01-05,a",
+        "250697076,kim,2021-01-05,b",
+    ]
+    study = typed(tmp_path, posts, ["id,handle,party", "1,zed,D"], ["id,handle,party", "1,kim,R"])
+    assert study.status()["users"][0] == 2
+    assert study.stance(attribute="party")["group"].tolist() == ["D", "R"]

@@ -19,6 +19,7 @@ _FILES = [
     _COLUMN,
     flag("--handle-from-filename", "Each file is one account's timeline, named after its handle."),
     flag("--all-relevant", "Count every tweet in these files as being about vaccines."),
+    flag("--replace", "These are corrected files: drop what their earlier versions gave."),
     option("--timezone", metavar="ZONE", help="The zone of times that name none."),
     option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2021."),
     _ENCODING,

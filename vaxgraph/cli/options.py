@@ -39,7 +39,9 @@ def pairs(example: str) -> Callable[[click.Context, Parameter, tuple[str, ...]],
 
 _COMMON = [
     option("--study", metavar="FOLDER", help="The study. [default: $VAXGRAPH_STUDY, or ./study]"),
-    option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table"),
+    option(
+        "--format", "style", type=click.Choice(["table", "csv", "json", "excel"]), default="table"
+    ),
 ]
 
 SPLIT = option("--split", metavar="DATE", help="The first day of the later period, as YYYY-MM-DD.")

@@ -34,8 +34,9 @@ def show(result: Result, style: str) -> None:
     if style == "json":
         rows = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
         text = "[" + ",\n ".join(map(_json, rows)) + "]\n"
-    elif style == "csv":
-        text = _csv(names, columns)
+    elif style in ("csv", "excel"):
+        # Excel takes a file for UTF-8 only by this mark, which other programs read as data.
+        text = ("\ufeff" if style == "excel" else "") + _csv(names, columns)
     else:
         text = _table(dict(zip(names, columns, strict=True)), result.constants)
     # Bytes, because Windows would otherwise write a redirected table in a code page.

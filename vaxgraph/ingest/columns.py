@@ -29,8 +29,8 @@ class Plan:
 
     @property
     def numbered(self) -> bool:
-        """Whether short ids may be row numbers: the format is unknown, nothing refers to them."""
-        return self.layout is TABLE and not _REFERENCES & set(self.found)
+        """Whether short ids may be row numbers, as they can only in an unknown format."""
+        return self.layout is TABLE
 
 
 def plan_table(frame: pl.DataFrame, options: ReadOptions) -> Plan:
@@ -47,6 +47,9 @@ def plan_table(frame: pl.DataFrame, options: ReadOptions) -> Plan:
         f"--column {field}={name} names none of its columns, and was passed over"
         for field, name in lacking.items()
     )
+    if "stance" in found and "stance" not in mapped and {"panti", "pneutral", "ppro"} <= keys:
+        del found["stance"]
+        notes += ("its stance column is a model's output, so it is not taken for your own labels",)
     if not {"text", "title"} & set(found):
         return Plan(None, _plan_users(frame, found, mapped), ())
     authors = _AUTHORS & set(found)

@@ -203,22 +203,17 @@ class Finisher:
         return posts
 
     def _fill_ids(self, draft: Draft, posts: pl.DataFrame) -> pl.DataFrame:
-        ids = posts["id"]
-        lacking = ids.is_null()
-        if draft.numbered and (ids.str.len_bytes() < 8).any():
-            # Twitter's own ids passed seven digits in 2007.
-            short = ids.str.contains(r"^\d{1,7}$") & (posts["created_at"].dt.year() > 2007)
-            self._counted[
-                "{:,} ids look like row numbers, so ids made from the posts took their place"
-            ] += int(short.sum())
-            lacking |= short.fill_null(False)
-        if not lacking.any():
-            return posts
-        author = pl.coalesce("handle", "author_id")
-        parts = posts.filter(lacking).select(
-            "id", author, pl.col("created_at").dt.epoch("s"), "text"
-        )
-        return posts.with_columns(ids.clone().scatter(lacking.arg_true(), made_ids(parts)))
+        ids, author = posts["id"], pl.coalesce("handle", "author_id")
+        second, text = pl.col("created_at").dt.epoch("s"), pl.col("text")
+        if draft.numbered and (short := (ids.str.len_bytes() < 8).fill_null(False)).any():
+            # Another file may use the same short id for another post. A cut text starts alike.
+            start = pl.when(author.is_null()).then(text).otherwise(text.str.head(8))
+            parts = posts.filter(short).select("id", second, start, author=author)
+            ids = ids.clone().scatter(short.arg_true(), made_ids(parts) + ":" + parts["id"])
+        if (lacking := ids.is_null()).any():
+            parts = posts.filter(lacking).select("id", author, second, text)
+            ids = ids.clone().scatter(lacking.arg_true(), made_ids(parts))
+        return posts.with_columns(ids)
 
 
 def _prefixed(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:

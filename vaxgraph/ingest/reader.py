@@ -72,20 +72,24 @@ def read_frame(frame: "pd.DataFrame | pl.DataFrame", options: ReadOptions) -> It
         yield from _batches(table_drafts(frame_rows(frame), options), options)
 
 
-def read_table(path: Path, options: ReadOptions) -> pl.DataFrame:
+def _whole(path: Path, options: ReadOptions) -> Iterator[Rows]:
+    for number, (source, _) in enumerate(open_sources(path)):
+        if number:
+            raise InputError("the archive holds several files. Give one table.")
+        yield from _rows(source, options)
+        if source.cut:
+            raise InputError("the compressed file is cut off. Copy or download it again.")
+
+
+def read_table(given: "Path | pd.DataFrame | pl.DataFrame", options: ReadOptions) -> pl.DataFrame:
     """Read a flat table whole, row for row, with its column of texts renamed `text`."""
-    with _naming(path):
+    with _naming(given if isinstance(given, Path) else "the frame"):
         frames = []
-        for number, (source, _) in enumerate(open_sources(Path(path))):
-            if number:
-                raise InputError("the archive holds several files. Give one table.")
-            for rows in _rows(source, options):
-                if rows.origin.broken:
-                    line, reason, _raw = rows.origin.broken[0]
-                    raise InputError(f"line {line}: {reason}. Mend or remove that row.")
-                frames.append(rows.frame)
-            if source.cut:
-                raise InputError("the compressed file is cut off. Copy or download it again.")
+        for rows in _whole(given, options) if isinstance(given, Path) else frame_rows(given):
+            if rows.origin.broken:
+                line, reason, _raw = rows.origin.broken[0]
+                raise InputError(f"line {line}: {reason}. Mend or remove that row.")
+            frames.append(rows.frame)
         table = pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
         if not table.width:
             return pl.DataFrame(schema={"text": pl.String})

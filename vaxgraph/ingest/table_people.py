@@ -6,7 +6,7 @@ from vaxgraph.ingest import cells, values
 from vaxgraph.ingest.names import key
 
 _NUMBER = r"^[x']?[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?$"
-_HANDLE = r"^(?:@\S+|https?://\S+|[A-Za-z0-9_.@:-]+|\[deleted\])$"
+_HANDLE = r"^(?:@\S+|https?://\S+|[\w.@:\x{200C}-]+|\[deleted\])$"
 
 
 def author_kind(fields: pl.DataFrame, column: str) -> str | None:
@@ -17,8 +17,17 @@ def author_kind(fields: pl.DataFrame, column: str) -> str | None:
     numbers = int(given.str.contains(_NUMBER).sum())
     if numbers > 0.9 * len(given) and key(column) != "username":
         return "author_id"
-    handles = int(given.str.contains(_HANDLE).sum())
-    return "handle" if handles >= 0.75 * len(given) and "handle" not in fields.columns else "name"
+    if "handle" in fields.columns:
+        return "name"
+    # One word in another script is a display name, unless the table addresses people by it.
+    usual = given.str.contains(_HANDLE) & ~given.str.contains(r"[^\x00-\x7f]")
+    words = given.filter(given.str.contains(_HANDLE)).unique().implode()
+    addressing = {"mentions", "reply_to", "reply_to_handle"} & set(fields.columns)
+    is_handle = usual.sum() >= 0.6 * len(given) or any(
+        fields[name].str.extract_all(r"[\w.\x{200C}-]+").explode().is_in(words).any()
+        for name in addressing
+    )
+    return "handle" if is_handle else "name"
 
 
 def split_author(fields: pl.DataFrame, kind: str | None) -> pl.DataFrame:
@@ -59,6 +68,8 @@ def add_replies_and_mentions(posts: pl.DataFrame, filled: set[str]) -> pl.DataFr
 
     # `reply_to` is a post's id, or a list of users of whom the first other one is replied to.
     is_post = pl.col("reply_to").str.contains(_NUMBER)
+    if "id" in filled and not posts["id"].head(1).str.contains(_NUMBER).all():
+        is_post |= _looks_like_an_id(pl.col("reply_to"), column("handle"))
     people = pl.when(~is_post).then("reply_to")
     posts = posts.with_columns(**added, to=cells.handles(people), to_ids=cells.user_ids(people))
     named, numbered = pl.col("to"), pl.col("to_ids")
@@ -84,3 +95,12 @@ def add_replies_and_mentions(posts: pl.DataFrame, filled: set[str]) -> pl.DataFr
         more_mentions=named.list.slice(rest),
         more_mention_ids=numbered.list.slice(rest),
     )
+
+
+def _looks_like_an_id(value: pl.Expr, authors: pl.Expr) -> pl.Expr:
+    """Whether a value is one of the table's ids, or is shaped like one, such as t7 beside t1."""
+
+    def shape(text: pl.Expr) -> pl.Expr:
+        return text.str.replace_all("[0-9]+", "0")
+
+    return shape(value).is_in(shape(pl.col("id")).implode()) & ~value.is_in(authors.implode())

@@ -6,6 +6,7 @@ Each writes a table whose rows are in the order of the corpus's tweets.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 import polars as pl
@@ -124,8 +125,6 @@ class Annotator:
 
     def classify(self, table: pl.DataFrame) -> Result:
         """Annotate each row of a table with a `text` column, relevant or not."""
-        if "text" not in table.columns:
-            raise InputError("The frame has no column named text. Rename the one that holds it.")
         named = {name.lower(): name for name in table.columns}
         lang = named.get("lang") or named.get("language")
         rows = table.select(
@@ -146,7 +145,10 @@ class Annotator:
             said.select("stance", pl.exclude("stance", "stance_source", "model_stance", "one_word"))
         )
         # The file's own columns stay, so that its labels can be compared with the model's.
-        own = table.rename({name: f"file_{name}" for name in table.columns if name in added})
+        own = table
+        for name in set(table.columns) & set(added.columns):
+            free = (f"{'file_' * n}{name}" for n in count(1))
+            own = own.rename({name: next(new for new in free if new not in own)})
         return Result(own.hstack(added), describe_labels(self.labelling(), counts))
 
     def _run(self, step: str, description: str, rows: pl.DataFrame, work: _Step) -> pl.DataFrame:

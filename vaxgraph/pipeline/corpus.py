@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from vaxgraph.pipeline.identity import FORGOTTEN, ROLES, Directory, sightings
+from vaxgraph.pipeline.identity import FORGOTTEN, ROLES, Directory, sightings, without_row_numbers
 from vaxgraph.pipeline.links import link
 from vaxgraph.pipeline.merge import merge_copies
 from vaxgraph.pipeline.records import Records
@@ -13,7 +13,8 @@ from vaxgraph.pipeline.users import users_table
 
 
 def build_corpus(records: Records, forgotten: Tombstones, into: Path) -> None:
-    posts, profiles = records.scan("posts"), records.scan("profiles")
+    posts = records.scan("posts")
+    profiles = without_row_numbers(records.scan("profiles"), posts)
     tweets = merge_copies(posts, records.sources)
     links = link(tweets, Directory(sightings(posts, profiles)), forgotten)
     people = [column for pair in ROLES.values() for column in pair]

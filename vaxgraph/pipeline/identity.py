@@ -33,6 +33,24 @@ def named_users(posts: pl.LazyFrame, *keep: str) -> pl.LazyFrame:
     )
 
 
+def without_row_numbers(profiles: pl.LazyFrame, posts: pl.LazyFrame) -> pl.LazyFrame:
+    """A table of users that counts 1, 2, 3, in ids that no post uses, is joined by its handles."""
+    number, tabled = pl.col("id").cast(pl.Int64, strict=False), pl.col("seen_at").is_null()
+    counting = (
+        (number.min() <= 1)
+        & (number.max() - number.min() + 1 == pl.len())
+        & (pl.col("handle").null_count() == 0)
+    )
+    numbered = (
+        profiles.filter(tabled).filter(counting.over("source")).select("source", "id").collect()
+    )
+    if numbered.is_empty():
+        return profiles
+    used = numbered.lazy().join(named_users(posts), "id", "semi").collect()["source"]
+    ignored = numbered["source"].filter(~numbered["source"].is_in(used.implode())).implode()
+    return profiles.with_columns(pl.when(~pl.col("source").is_in(ignored)).then("id").alias("id"))
+
+
 def sightings(posts: pl.LazyFrame, profiles: pl.LazyFrame) -> pl.DataFrame:
     """Every time that any file showed an id and a handle together."""
     seen = profiles.select("platform", "id", "handle", at=pl.col("seen_at").fill_null(UNDATED))
@@ -54,7 +72,7 @@ class Directory:
         """Keep a forgotten user's handles from passing to someone else who held them."""
         if not forgotten:
             return self
-        spans = names.select(_NAME).unique().join(forgotten.handle_spans(names["handle"]), "handle")
+        spans = forgotten.handle_spans(names)
         ends = [spans.select(*_NAME, id=pl.lit(FORGOTTEN), at=end) for end in ("first", "last")]
         return self._with(pl.concat(ends))
 
@@ -82,11 +100,19 @@ class Directory:
         )
         own = pl.when(platform="twitter").then(pl.lit("@")).otherwise(pl.col("platform") + ":@")
         rest = bare.join(reused, _NAME, "anti").join(sole, _NAME, "left")
+        # Where a table's users are only ids such as u1, it mentions them by those ids too.
+        unnamed = (
+            names.select("platform", "id").unique().join(self.pairs, "id", "anti").drop_nulls()
+        )
+        as_handles = unnamed.select("platform", handle=pl.col("id").str.to_lowercase(), same="id")
+        rest = rest.join(as_handles.unique(_NAME, keep="none"), _NAME, "left")
         return pl.concat(
             [
                 names.filter(has_id).with_columns(user="id"),
                 nearest,
-                rest.with_columns(user=pl.coalesce("user", own + pl.col("handle"))),
+                rest.with_columns(user=pl.coalesce("user", "same", own + pl.col("handle"))).drop(
+                    "same"
+                ),
             ]
         )
 

@@ -8,7 +8,7 @@ from vaxgraph.pipeline.identity import FORGOTTEN, Directory, named_users
 from vaxgraph.pipeline.tombstones import Tombstones
 
 # A link such as https://medium.com/@name is matched whole, so its @ is not taken for a mention.
-_LINK_OR_HANDLE = r"(?:https?://|www\.)\S*/@\S*|(?-u:\B)@[A-Za-z0-9_]+[@…]?"
+_LINK_OR_HANDLE = r"(?:https?://|www\.)\S*/@\S*|(?-u:\B)@[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*[@…]?"
 _PARENTS = {"reply": "reply_to_id", "retweet": "retweet_of_id", "quote": "quote_of_id"}
 # A tweet has one relationship with a user: the first of these that applies.
 _PRECEDENCE = pl.Enum(["retweet", "reply", "mention", "quote"])
@@ -26,7 +26,7 @@ def link(tweets: pl.DataFrame, directory: Directory, forgotten: Tombstones) -> L
     fields = named_users(tweets.lazy(), "row").collect()
     written = _handles_in_text(tweets, fields, directory)
     directory = directory.with_guesses(_guess_handles(tweets, fields, written))
-    names = pl.concat([fields, written], how="diagonal")
+    names = pl.concat([fields, _without_doubles(written, fields, directory)], how="diagonal")
     directory = directory.with_forgotten(names, forgotten)
     resolved = (
         directory.resolve(names)
@@ -68,11 +68,37 @@ def _handles_in_text(
         )
         .collect()
     )
-    if written["maybe_cut"].any():
-        whole = [written.filter(~pl.col("maybe_cut")), fields, directory.pairs]
-        known = pl.concat(table["handle"] for table in whole).unique().implode()
-        written = written.filter(~pl.col("maybe_cut") | pl.col("handle").is_in(known))
+    handle = pl.col("handle")
+    doubtful = pl.col("maybe_cut") | handle.str.contains("[.-]")
+    if written.select(doubtful.any()).item():
+        sure = pl.concat(t["handle"] for t in (written.filter(~doubtful), fields, directory.pairs))
+        known = handle.is_in(sure.unique().implode())
+        # Twitter's handles end at a dot or a hyphen, but those of other tables need not.
+        written = written.filter(~pl.col("maybe_cut") | known).with_columns(
+            pl.when(known).then(handle).otherwise(handle.str.extract(r"^(\w+)"))
+        )
     return written.drop("maybe_cut")
+
+
+def _without_doubles(
+    written: pl.DataFrame, fields: pl.DataFrame, directory: Directory
+) -> pl.DataFrame:
+    """An id that stayed without a handle stands for one of the text's unknown ones: drop that."""
+    unnamed = (
+        fields.filter(pl.col("handle").is_null(), role="mention")
+        .join(directory.pairs, "id", "anti")
+        .group_by("row")
+        .agg(ids=pl.col("id").n_unique())
+    )
+    if unnamed.is_empty():
+        return written
+    unknown = (
+        written.join(unnamed, "row", maintain_order="left")
+        .join(directory.pairs, ["platform", "handle"], "anti", maintain_order="left")
+        .unique(["row", "handle"], maintain_order=True)
+    )
+    last = unknown.filter(pl.int_range(pl.len(), 0, -1).over("row") <= pl.col("ids"))
+    return written.join(last, ["row", "handle"], "anti")
 
 
 def _guess_handles(

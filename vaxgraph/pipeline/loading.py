@@ -16,14 +16,14 @@ from vaxgraph.core.calendar import require_inside
 from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.core.progress import progress
 from vaxgraph.core.result import Result
-from vaxgraph.core.shapes import REJECTED
 from vaxgraph.ingest import Batch, ReadOptions
 from vaxgraph.pipeline.files import replacing
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.inputs import DEMO_KEY, Input
-from vaxgraph.pipeline.records import SHAPES, SOURCES, PartWriter, Records, write_part
+from vaxgraph.pipeline.records import SHAPES, SOURCES, PartWriter, Records, in_use, write_part
+from vaxgraph.pipeline.scrubbing import Scrubber
 from vaxgraph.pipeline.tally import Reading, Tally
-from vaxgraph.pipeline.tombstones import FORGOTTEN_REASON, Tombstones
+from vaxgraph.pipeline.tombstones import Tombstones
 
 _READERS = min(4, os.cpu_count() or 1)
 
@@ -34,19 +34,20 @@ def load(
     options: ReadOptions,
     *,
     all_relevant: bool = False,
+    replace: bool = False,
     split: date | None = None,
 ) -> Result:
     """Store what is new. With `split`, store nothing unless it falls inside the data."""
     records = Records(folder.records)
     with folder.writing(), replacing(records.next_load(), durable=True) as scratch:
-        job = _Load(folder, records, options, all_relevant)
+        job = _Load(folder, records, options, all_relevant, replace)
         job.read(inputs, scratch)
         if split and job.new:
             require_inside(split, *job.span())
         summary = job.tally.summary(records)
         if job.new:
             scratch.mkdir(exist_ok=True)
-            write_part(pl.DataFrame(job.new, SOURCES), scratch / "sources.parquet")
+            write_part(job.new_sources(), scratch / "sources.parquet")
     Records(folder.records).drop_superseded()
     return summary
 
@@ -73,16 +74,19 @@ class _Load:
     records: Records
     options: ReadOptions
     all_relevant: bool
+    replace: bool = False
     again: bool = False
     tally: Tally = field(default_factory=Tally)
     new: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         salt = self.folder.settings().id if self.folder.exists() else ""
-        self._forgotten = Tombstones(self.folder.records, salt)
+        self._scrubber = Scrubber(Tombstones(self.folder.records, salt))
         self._how = json.dumps(asdict(self.options), sort_keys=True, default=dict)
         self._by_key = self.records.sources.rows_by_key("key", named=True, unique=True)
         self._keys = dict(self.records.sources.select("signature", "key").iter_rows())
+        files = self.records.sources.drop_nulls("signature")
+        self._versions = dict(files.group_by("path").agg("source").iter_rows())
         self._stop = threading.Event()
 
     def read(self, inputs: Sequence[Input], scratch: Path | None) -> None:
@@ -126,12 +130,17 @@ class _Load:
         key = key or item.key()
         earlier = None if self.again else self._by_key.get(key)
         how = {"options": self._how + item.variant, "all_relevant": self.all_relevant}
-        if earlier and how.items() <= earlier.items():
+        # What other versions of this file gave, before it was edited or collected again.
+        others = set(self._versions.get(item.place, [])) - {earlier and earlier["source"]}
+        is_latest = earlier and not (others and (self.replace or max(others) > earlier["source"]))
+        if earlier and is_latest and how.items() <= earlier.items():
             advance(item.size)
             return Reading(item.path, **{name: earlier[name] for name in Reading.STORED})
+        ids = []
         try:
             for batch in self._batches(item):
                 self.tally.add(reading, batch)
+                ids += [batch.posts["id"].hash()] if others else []
                 for table, writer in writers.items():
                     writer.add(getattr(batch, table).with_columns(source=pl.lit(source, pl.Int64)))
         except UnknownFormatError as error:
@@ -139,11 +148,13 @@ class _Load:
                 raise
             reading.notes.append(f"Skipped: {error}")
         else:
-            if earlier and not item.variant:
+            if others and not self.replace:
+                reading.notes += self._compare_versions(item, others, pl.concat(ids))
+            elif earlier and not (item.variant or others):
                 reading.notes.append("Read again with these options, in place of the earlier ones.")
             counts = {name: getattr(reading, name) for name in Reading.STORED}
             found = {"source": source, "key": key, "path": item.place, "signature": item.signature}
-            self.new.append(found | how | counts)
+            self.new.append(found | how | counts | {"replaces": self.replace and bool(others)})
         advance(item.size)
         return reading
 
@@ -151,29 +162,37 @@ class _Load:
         for batch in item.read(self.options):
             if self._stop.is_set():
                 return
-            yield self._without_forgotten(batch) if self._forgotten else batch
+            yield self._scrubber.batch(batch) if self._scrubber.forgotten else batch
 
-    def _without_forgotten(self, batch: Batch) -> Batch:
-        posts = self._forgotten.scrub_posts(batch.posts, by_handle=True)
-        dropped = len(batch.posts.filter(referenced=False)) - len(posts.filter(referenced=False))
-        profiles = self._forgotten.scrub_profiles(batch.profiles)
-        dropped += batch.profiles["seen_at"].null_count() - profiles["seen_at"].null_count()
-        refused = pl.DataFrame([(None, FORGOTTEN_REASON, None)] * dropped, REJECTED, orient="row")
-        return Batch(
-            format=batch.format,
-            posts=posts,
-            profiles=profiles,
-            rejected=pl.concat([self._forgotten.scrub_rejected(batch.rejected), refused]),
-            other=batch.other,
-            notes=batch.notes,
+    def _compare_versions(self, item: Input, others: set[int], ids: pl.Series) -> list[str]:
+        before = self.records.scan("posts").filter(pl.col("source").is_in(others))
+        gone = ~pl.col("id").hash().is_in(ids.implode())
+        staying, lost, unkeyed = (
+            before.select(
+                staying=(~gone).sum(),
+                lost=gone.sum(),
+                unkeyed=(gone & pl.col("id").str.contains("row:", literal=True)).sum(),
+            )
+            .collect()
+            .row(0)
         )
+        # Without real ids, a corrected row cannot be told from a new one, and would count twice.
+        if staying and unkeyed:
+            raise InputError(
+                f"{item.path} has changed since it was loaded: {lost:,} of its posts are gone or "
+                "were edited. Add --replace to take this version in place of the earlier one, "
+                "or give the file another name to keep the posts of both."
+            )
+        kept = f"The {lost:,} posts that only an earlier version of it has are kept"
+        return [f"{kept}. To drop them, load it with --replace."] if lost else []
+
+    def new_sources(self) -> pl.DataFrame:
+        return self._scrubber.sources(pl.DataFrame(self.new, SOURCES))
 
     def span(self) -> tuple[date, date]:
         """The first and last day of the study, once this load is in it."""
-        replaced = self.records.sources.filter(
-            pl.col("key").is_in([row["key"] for row in self.new])
-        )
-        staying = ~pl.col("referenced") & ~pl.col("source").is_in(replaced["source"].implode())
+        sources = in_use(pl.concat([self.records.history, self.new_sources()]))
+        staying = ~pl.col("referenced") & pl.col("source").is_in(sources["source"].implode())
         at = pl.col("created_at")
         stored = self.records.scan("posts").filter(staying).select(at.min(), last=at.max())
         read = [time for r in self.tally.readings for time in (r.first, r.last)]

@@ -22,6 +22,8 @@ SOURCES = pl.Schema(
         "signature": pl.String(),
         "options": pl.String(),
         "all_relevant": pl.Boolean(),
+        # Whether it ends the use of all earlier versions of the file at this path.
+        "replaces": pl.Boolean(),
         "format": pl.String(),
         "posts": pl.Int64(),
         "rejected": pl.Int64(),
@@ -41,7 +43,8 @@ class Records:
         self._readings = dict(zip(self.loads, readings, strict=True))
         every = pl.concat([SOURCES.to_frame(), *readings]).sort("source")
         self.next_source = every["source"][-1] + 1 if every.height else 0
-        self.sources = every.unique("key", keep="last", maintain_order=True)
+        self.history = every
+        self.sources = in_use(every)
 
     def parts(self, table: str) -> Iterator[Path]:
         for load in self.loads:
@@ -60,7 +63,14 @@ class Records:
     def drop_superseded(self) -> None:
         for load, readings in self._readings.items():
             if readings.join(self.sources, "source", "semi").is_empty():
-                remove(load)
+                for part in load.glob("*-*.parquet"):
+                    remove(part)
+
+
+def in_use(history: pl.DataFrame) -> pl.DataFrame:
+    source = pl.col("source")
+    replaced = source < source.filter("replaces").max().over("path")
+    return history.filter(source == source.max().over("key"), ~replaced.fill_null(False))
 
 
 def scan(*paths: Path) -> pl.LazyFrame:

@@ -6,7 +6,7 @@ from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import CLASSES, STANCES
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import complete, finish, period_notes, ratio
+from vaxgraph.queries.series import complete, finish, ratio, slice_notes
 from vaxgraph.queries.stance import label_notes
 
 # A user who was only addressed posted nothing that could give a class.
@@ -24,7 +24,7 @@ def class_table(context: Context, part: Slice, users: bool = False) -> Result:
     """Each month's authors by class, or with `users` the authors themselves."""
     context.require_authors()
     classes = user_classes(context, part)
-    notes = (*period_notes(context, part), *label_notes(context, part))
+    notes = (*slice_notes(context, part), *label_notes(context, part))
     if users:
         table = context.with_handles(classes.sort("month", "user_id"))
         return Result(

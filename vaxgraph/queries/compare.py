@@ -1,18 +1,18 @@
 """Two periods of the network, described side by side."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
 import igraph
 import polars as pl
 
-from vaxgraph.core.calendar import require_inside
-from vaxgraph.core.errors import InputError, require_positive
+from vaxgraph.core.errors import require_positive
 from vaxgraph.core.result import PeriodNetwork, Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.queries import measures
 from vaxgraph.queries.classes import CLASS, user_classes
 from vaxgraph.queries.context import Context
+from vaxgraph.queries.series import no_data_notes
 from vaxgraph.queries.stance import label_notes
 from vaxgraph.queries.ties import ties
 
@@ -31,16 +31,13 @@ def compare(
 ) -> Comparison:
     context.require_authors()
     require_positive("threshold", threshold)
-    days = context.periods(part, "day").filter("has_data")["day"]
-    if days.is_empty():
-        raise InputError("No data in that period. Widen --since and --until.")
-    require_inside(split, days[0], days[-1])
+    first, last = context.span_around(part, split)
     halves = [replace(part, until=split), replace(part, since=split)]
     all_ties = [ties(context, half, monthly=False) for half in halves]
     activity = [_interactions(table) for table in all_ties]
     if threshold is None:
         threshold = max(_threshold(table, context.settings.network_users) for table in activity)
-    spans = [(days[0], date.fromordinal(split.toordinal() - 1)), (split, days[-1])]
+    spans = [(first, split - timedelta(1)), (split, last)]
     before, after = (
         _network(context, half, span, table, users.filter(pl.col("interactions") >= threshold))
         for half, span, table, users in zip(halves, spans, all_ties, activity, strict=True)
@@ -63,6 +60,7 @@ def compare(
         f"{after.days:,} days long, and length or volume alone moves these measures.",
         f"Each network keeps the users with at least {threshold:,} interactions in its period "
         f"({', '.join(part.ties)}). Weights count for that threshold and in no measure.",
+        *no_data_notes(context, part),
         *label_notes(context, part.on_any_subject()),
     )
     return Comparison(Result(table, notes, ("verdict", *constants)), (before, after), threshold)

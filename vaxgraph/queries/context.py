@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from vaxgraph.core.errors import NoDataError, require_choice
+from vaxgraph.core.calendar import require_inside
+from vaxgraph.core.errors import InputError, NoDataError, require_choice
 from vaxgraph.core.settings import Settings
 from vaxgraph.core.slice import Slice, SliceOptions
 from vaxgraph.graph.schema import TIES
@@ -87,6 +89,14 @@ class Context:
         if part.months is not None:
             days = days.filter(dates.periods(days["day"], "month")["period"].is_in(part.months))
         return dates.periods(days["day"], step).with_columns(days["has_data"])
+
+    def span_around(self, part: Slice, split: date) -> tuple[date, date]:
+        """The slice's first and last day with data, which must lie on both sides of the split."""
+        days = self.periods(part, "day").filter("has_data")["day"]
+        if days.is_empty():
+            raise InputError("No data in that period. Widen --since and --until.")
+        require_inside(split, days[0], days[-1])
+        return days[0], days[-1]
 
     def any_tweet(self, condition: pl.Expr) -> bool:
         return bool(self.tweets.select(condition.any()).collect().item())

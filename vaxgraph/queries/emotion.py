@@ -5,7 +5,7 @@ import polars as pl
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import finish, period_notes, ratio, roll_up
+from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
 
 _EMOTIONS = ["happiness", "anger"]
 
@@ -17,4 +17,4 @@ def emotion_series(context: Context, part: Slice, by: str = "month", window: int
     table = roll_up(context, part, by, daily).with_columns(
         ratio(pl.col(name) / 10_000, f"{name}_tweets") for name in _EMOTIONS
     )
-    return Result(finish(table, _EMOTIONS, window), period_notes(context, part))
+    return Result(finish(table, _EMOTIONS, window), slice_notes(context, part))

@@ -9,7 +9,7 @@ from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.queries.classes import CLASS, user_classes
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import period_notes
+from vaxgraph.queries.series import no_data_notes
 
 # The graph stores ranks down to here. Below, a few new tweets would renumber nearly everyone.
 STORED_RANKS = 500
@@ -43,7 +43,7 @@ def influencers(context: Context, part: Slice, top: int = 40) -> Result:
     table = context.with_handles(listed).select(
         "month", "rank", "user_id", "handle", *DEGREES, "class"
     )
-    notes = period_notes(context, part) or _notes(months, ranked, top)
+    notes = no_data_notes(context, part) or _notes(months, ranked, top)
     return Result(table, notes)
 
 

@@ -11,7 +11,7 @@ from vaxgraph.core.vocabulary import KEYWORD_VIEWS
 from vaxgraph.nlp.keywords import suggest_keywords
 from vaxgraph.nlp.text import fold
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import complete, finish, period_notes, ratio, roll_up
+from vaxgraph.queries.series import complete, finish, ratio, roll_up, slice_notes
 
 
 def keyword_table(
@@ -35,10 +35,11 @@ def keyword_table(
     elif view == "share":
         table = _daily_share(context, part, in_context)
         if split:
+            context.span_around(part, split)
             table = _share_around(table, split)
     else:
         table = _suggestions(context, part, top)
-    return Result(table, period_notes(context, part))
+    return Result(table, slice_notes(context, part))
 
 
 def _matches(context: Context, part: Slice) -> pl.DataFrame:

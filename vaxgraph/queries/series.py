@@ -63,10 +63,22 @@ def finish(
     return table.select(pl.exclude("note"), "note")
 
 
-def period_notes(context: Context, part: Slice) -> tuple[str, ...]:
-    """Say so when nothing was collected in the period that was asked for."""
-    if context.periods(part, "day")["has_data"].any():
-        return ()
-    asked = ", ".join(part.months) if part.months else "that period"
-    days = context.days["day"]
-    return (f"No data for {asked}: the study's tweets run from {days[0]} to {days[-1]}.",)
+def no_data_notes(context: Context, part: Slice) -> tuple[str, ...]:
+    """Say so when nothing was collected in the period, or nothing at all is relevant."""
+    if not context.periods(part, "day")["has_data"].any():
+        asked = ", ".join(part.months) if part.months else "that period"
+        days = context.days["day"]
+        return (f"No data for {asked}: the study's tweets run from {days[0]} to {days[-1]}.",)
+    if not context.any_tweet(pl.col("relevant")):
+        return (
+            "No tweet matches a vaccine keyword. Edit keywords.toml or, if the files are all on "
+            "the subject, load them again with --all-relevant.",
+        )
+    return ()
+
+
+def slice_notes(context: Context, part: Slice) -> tuple[str, ...]:
+    """What a count of tweets leaves out."""
+    if not part.retweets and context.any_tweet(pl.col("relevant") & pl.col("retweet")):
+        return *no_data_notes(context, part), "Retweets are left out of shares and classes."
+    return no_data_notes(context, part)

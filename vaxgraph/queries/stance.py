@@ -8,7 +8,7 @@ from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.graph.schema import ATTRIBUTE_PREFIX
 from vaxgraph.queries.context import Context, Labelling
-from vaxgraph.queries.series import finish, period_notes, ratio, roll_up
+from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
 
 _COUNTS = {"day": pl.String, "stance": pl.String, "tweets": pl.Int64}
 
@@ -18,7 +18,7 @@ def stance_series(
 ) -> Result:
     """Counts of each stance, and their shares of the tweets that have one."""
     counts = _counts(context, part)
-    notes = (*period_notes(context, part), *_notes(context, part, counts))
+    notes = (*slice_notes(context, part), *describe_labels(context.labelling, counts))
     groups = None
     if attribute is not None:
         counts = _counts_by_attribute(context, part, attribute)
@@ -38,14 +38,7 @@ def stance_series(
 
 def label_notes(context: Context, part: Slice) -> tuple[str, ...]:
     """Where the slice's stances come from, to stand beside any result that rests on them."""
-    return _notes(context, part, _counts(context, part))
-
-
-def _notes(context: Context, part: Slice, counts: pl.DataFrame) -> tuple[str, ...]:
-    notes = describe_labels(context.labelling, counts)
-    if not part.retweets and context.any_tweet(pl.col("relevant") & pl.col("retweet")):
-        return *notes, "Retweets are left out of shares and classes."
-    return notes
+    return describe_labels(context.labelling, _counts(context, part))
 
 
 def describe_labels(labelling: Labelling, counts: pl.DataFrame) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES, THEME_VIEWS
 from vaxgraph.nlp.text import words
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import finish, period_notes, ratio, roll_up
+from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
 from vaxgraph.queries.stance import label_notes
 
 _COLUMNS = {**dict.fromkeys(["id", "day", "stance"], pl.String()), "themes": pl.List(pl.String)}
@@ -36,7 +36,7 @@ def theme_table(
         table = _uncovered_words(context, tweets, top)
     if "note" in table.columns:
         table = finish(table, [])
-    return Result(table, (*period_notes(context, part), *label_notes(context, part)))
+    return Result(table, (*slice_notes(context, part), *label_notes(context, part)))
 
 
 def _shares(

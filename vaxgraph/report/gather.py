@@ -3,7 +3,6 @@
 from datetime import date
 from importlib.metadata import version
 
-from vaxgraph.core.calendar import require_inside
 from vaxgraph.core.errors import NoDataError
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
@@ -21,7 +20,7 @@ def gather_findings(
     settings, whole = context.settings, Slice()
     day = None if split is None else settings.dates.parse_day(split)
     if day:
-        require_inside(day, context.days["day"][0], context.days["day"][-1])
+        context.span_around(whole, day)
     classes = ranked = comparison = None
     missing = [] if day else ["No date was given with --split, so no periods are compared."]
     try:

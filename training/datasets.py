@@ -4,6 +4,7 @@ Each reader of labelled texts returns the columns `text`, `stance` and `source`.
 """
 
 import gzip
+from itertools import cycle, islice
 from pathlib import Path
 
 import polars as pl
@@ -17,6 +18,17 @@ UNLABELLED = "unlabelled"
 _OWN = Path(__file__).with_name("data")
 _PODDAR_NAMES = {"AntiVax": "anti", "Neutral": "neutral", "ProVax": "pro"}
 _ZINDI_NAMES = {"-1.0": "anti", "0.0": "neutral", "1.0": "pro"}
+_VACCINE_NAMES = {
+    "en": (
+        "the vaccine, the Pfizer vaccine, the jab, the Moderna vaccine, the covid vaccine, Pfizer,"
+        " the flu shot, the AstraZeneca vaccine, this vaccine, the booster, the MMR vaccine"
+    ),
+    "fa": (
+        "واکسن, واکسن فایزر, سینوفارم, واکسن کرونا, واکسن برکت, آسترازنکا, این واکسن,"
+        " واکسن اسپوتنیک, واکسن آنفولانزا, واکسن مدرنا, فایزر"
+    ),
+}
+_NAMES_PER_SENTENCE = 3
 
 
 def cotfas(data: Path) -> pl.DataFrame:
@@ -48,19 +60,33 @@ def crowdbreaks(data: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
     return _split(tweets, len(tweets) - 1000)
 
 
-def caves(data: Path) -> pl.DataFrame:
-    """Return the training split, all of it anti, with its tokenised contractions put back."""
-    rows = _read(data / "labelled/caves/train.csv").with_columns(
-        pl.col("text").str.replace_all(r" ?’ ?| '", "'").str.replace_all(" n't", "n't")
-    )
-    return _labelled(rows, "text", pl.lit("anti"), "caves")
-
-
 def english_model_labelled(data: Path) -> pl.DataFrame:
     """Return the model-labelled English tweets, oldest first."""
     rows = _read(data / "labelled/stance-en-model/labels.csv").join(vaccine_monthly(data), on="id")
     rows = rows.filter(detect_languages(rows["text"]) == "en").sort(pl.col("id").cast(pl.Int64))
     return _labelled(rows, "text", pl.col("stance"), "model")
+
+
+def plain(lang: str) -> pl.DataFrame:
+    """Return short model-written sentences, with the names of vaccines in turn in place of `{}`.
+
+    Every name comes about as often with each stance, which teaches that a name shows none.
+    """
+    names = cycle(_VACCINE_NAMES[lang].split(", "))
+    sentences = _read_tabs(_OWN / "plain.tsv").filter(lang=lang).select("text", "stance")
+    filled = [
+        (text.format(name), stance)
+        for text, stance in sentences.rows()
+        for name in islice(names, _NAMES_PER_SENTENCE)
+    ]
+    rows = pl.DataFrame(filled, sentences.schema, orient="row")
+    return _labelled(rows, "text", pl.col("stance"), "plain")
+
+
+def plain_check(lang: str) -> pl.DataFrame:
+    """Return other short model-written sentences. Never train on them."""
+    rows = _read_tabs(_OWN / "plain_check.tsv").filter(lang=lang)
+    return _labelled(rows, "text", pl.col("stance"), "check")
 
 
 def persian_invented(data: Path) -> pl.DataFrame:

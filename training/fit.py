@@ -15,7 +15,9 @@ from vaxgraph.nlp.text import fold
 
 FEWEST_TEXTS = 2
 # How far labels lean to rare stances: at 0 not at all, at 1 as if all were equally common.
-LEANING = 0.75
+LEANING = 0.5
+# The share of the median squared length that is added to every text's.
+DAMPING = 0.5
 # An intercept's feature is this large, which all but frees it from the penalty.
 _INTERCEPT = 3.0
 
@@ -43,13 +45,15 @@ def fit(texts: pl.Series, targets: Floats, labellers: pl.Series, contrast: float
     rarity = np.log((1 + len(texts)) / (1 + frequency[slots])) + 1
     # Rounded as they will be stored.
     scales = (rarity * unevenness**contrast).astype(np.float16).astype(np.float32)
+    damping = DAMPING * np.array([np.median(block[:, slots] @ scales**2) for block in counts])
 
     names = labellers.unique(maintain_order=True).to_numpy()
     own = _INTERCEPT * (labellers.to_numpy()[:, None] == names)
-    design = sparse.hstack([_design(counts, slots, scales), own], format="csr", dtype=np.float32)
+    features = _design(counts, slots, scales, damping)
+    design = sparse.hstack([features, own], format="csr", dtype=np.float32)
     fitted = _regress(design, targets, penalty=1.0)
     intercepts = _INTERCEPT * fitted[len(slots)]
-    return Weights(slots, scales, fitted[: len(slots)], intercepts, _priorities(targets))
+    return Weights(slots, scales, fitted[: len(slots)], intercepts, damping, _priorities(targets))
 
 
 def recalibrate(weights: Weights, tweets: pl.DataFrame) -> Weights:
@@ -81,7 +85,7 @@ def temper(weights: Weights, tweets: pl.DataFrame) -> Weights:
 
 def scores(weights: Weights, texts: pl.Series) -> Floats:
     """Return the log odds of each stance, up to a constant."""
-    design = _design(_counts(texts), weights.slots, weights.scales)
+    design = _design(_counts(texts), weights.slots, weights.scales, weights.damping)
     return design @ weights.coefficients + weights.intercepts
 
 
@@ -101,12 +105,11 @@ def _counts(texts: pl.Series) -> Counts:
     return tally(found.gram_text, found.gram_slot, (found.texts, SLOTS)), tokens @ pieces
 
 
-def _design(counts: Counts, slots, scales: Floats) -> sparse.csr_array:
-    def unit(block):
-        length = np.sqrt(block @ scales**2)
-        return sparse.diags_array(1 / np.where(length > 0, length, 1)) @ block
+def _design(counts: Counts, slots, scales: Floats, damping: Floats) -> sparse.csr_array:
+    def scaled(block, extra):
+        return sparse.diags_array(1 / np.sqrt(block @ scales**2 + extra)) @ block
 
-    grams, pieces = (unit(block[:, slots]) for block in counts)
+    grams, pieces = map(scaled, (block[:, slots] for block in counts), damping)
     return (grams + pieces) @ sparse.diags_array(scales)
 
 

@@ -16,8 +16,9 @@ from vaxgraph.nlp.stance.ngram import CARD, NgramModel, Weights
 from vaxgraph.nlp.text import fold
 
 NAME = "vaxgraph-ngram"
-# CAVES is all anti, and at more weight it pulls every opinionated tweet that way.
-ENGLISH_WEIGHTS = {"model": 1.0, "cotfas": 1.0, "zindi": 0.5, "caves": 0.1}
+# Every source has all three stances. One of a single stance would teach that its subjects, such as
+# the names of brands, show that stance.
+ENGLISH_WEIGHTS = {"model": 1.0, "cotfas": 1.0, "zindi": 0.5, "plain": 2.0}
 # Real tweets on other subjects teach that everyday words show no stance. Called plainly neutral,
 # they would teach that whatever sounds real is neutral.
 BACKGROUND_TWEETS = 4000
@@ -42,40 +43,44 @@ def build(data: Path) -> None:
     calibration, later = datasets.poddar(data)
     crowdbreaks, before_covid = datasets.crowdbreaks(data)
     check = datasets.persian_check(data)
+    plain = {lang: datasets.plain_check(lang) for lang in ACCURACY}
     english = pl.concat(
         [
             datasets.english_model_labelled(data),
             datasets.cotfas(data),
             crowdbreaks,
-            datasets.caves(data),
+            datasets.plain("en"),
         ]
     )
-    english = datasets.without(english, pl.concat([calibration, later, before_covid]))
+    english = datasets.without(english, pl.concat([calibration, later, before_covid, plain["en"]]))
     persian = pl.concat(
         [
             datasets.persian_invented(data),
             datasets.persian_oblique(),
+            datasets.plain("fa"),
             datasets.persian_background(data, BACKGROUND_TWEETS),
         ]
     )
-    persian = datasets.without(persian, check)
+    persian = datasets.without(persian, pl.concat([check, plain["fa"]]))
 
     DEFAULT_MODEL.mkdir(exist_ok=True)
     recalibrate(_fit_english(english), calibration).save(DEFAULT_MODEL / "en.npz")
     temper(_fit_persian(persian), check).save(DEFAULT_MODEL / "fa.npz")
     # The first test of each language gives the figure that is printed beside results.
     tests = {
-        "en": {"poddar-later-half": later, "crowdbreaks-held-out": before_covid},
-        "fa": {"real-texts": check},
+        "en": {
+            "poddar-later-half": later,
+            "crowdbreaks-held-out": before_covid,
+            "plain-sentences": plain["en"],
+        },
+        "fa": {"real-texts": check, "plain-sentences": plain["fa"]},
     }
     _write_card({"en": english, "fa": persian}, tests)
 
 
 def _fit_english(tweets: pl.DataFrame) -> Weights:
     weights = tweets["source"].replace_strict(ENGLISH_WEIGHTS).to_numpy()[:, None]
-    # With intercepts of its own, a source of one stance would teach nothing.
-    labellers = tweets["source"].replace("caves", "model")
-    return fit(tweets["text"], one_hot(tweets["stance"]) * weights, labellers, contrast=1.0)
+    return fit(tweets["text"], one_hot(tweets["stance"]) * weights, tweets["source"], contrast=1.0)
 
 
 def _fit_persian(tweets: pl.DataFrame) -> Weights:

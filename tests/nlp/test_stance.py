@@ -112,6 +112,31 @@ def test_plain_sentences(lang, stance):
     assert found.drop("stance").sum_horizontal().to_list() == pytest.approx([1] * 12, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("text", "stance"),
+    [
+        ("Vaccines are safe", "pro"),
+        ("Vaccines are not safe", "anti"),
+        ("Vaccines work", "pro"),
+        ("Vaccines don't work", "anti"),
+        ("I trust the Pfizer vaccine", "pro"),
+        ("I don't trust the Pfizer vaccine", "anti"),
+        ("Got vaccinated", "pro"),
+        ("Pfizer vaccine", "neutral"),
+    ],
+)
+def test_the_shortest_statements(text, stance):
+    assert predict([(text, "en")])["stance"].item() == stance
+
+
+def test_a_negation_reaches_three_words_and_no_other_text():
+    texts = pl.Series(["a b c d", "never a b c d", "not", "a b c d"])
+    features = featurise(texts, fold(texts))
+    plain, negated, _, last = (features.gram_slot[features.gram_text == i] for i in range(4))
+    assert (plain[:4] == negated[1:5]).tolist() == [False, False, False, True]
+    assert plain.tolist() == last.tolist()
+
+
 def test_other_languages_and_texts_without_words_stay_unlabelled():
     rows = [("vacuna", "es"), ("vaccine", None), (None, "en"), ("", "fa"), ("@a http://b.c", "en")]
     assert predict(rows).rows() == [(None,) * 4] * 5

@@ -27,6 +27,11 @@ _MARKS = {
     "<quotation>": '["“«]',
     "<hashtag>": "#",
 }
+# An English word this soon after a negation counts as another word: "not safe" is not "safe".
+_NEGATION = (
+    "^(no|not|never|cannot|nobody|(do|does|did|is|are|was|were|wo|ca|ai|[wc]ould|should)nt)$"
+)
+_NEGATION_REACH = 3
 
 Indices = NDArray[np.intp]
 Hashes = NDArray[np.uint64]
@@ -71,6 +76,8 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
     piece_word, piece_slot = _pieces(characters, owner)
 
     tokens = _word_hashes(characters, sizes)[token_word]
+    negations = distinct.str.contains(_NEGATION).to_numpy()[token_word]
+    tokens += _negated(negations, token_text)
     paired = np.flatnonzero(token_text[:-1] == token_text[1:])
     pairs = _mix(tokens[paired]) + tokens[paired + 1]
     return Features(
@@ -84,6 +91,13 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
         gram_text=np.concatenate([token_text, token_text[paired]]),
         gram_slot=_slots(np.concatenate([tokens, pairs])),
     )
+
+
+def _negated(negations: NDArray[np.bool_], token_text: Indices) -> NDArray[np.bool_]:
+    negated = np.zeros_like(negations)
+    for gap in range(1, _NEGATION_REACH + 1):
+        negated[gap:] |= negations[:-gap] & (token_text[gap:] == token_text[:-gap])
+    return negated
 
 
 def _pieces(characters: Hashes, owner: Indices) -> tuple[Indices, Indices]:

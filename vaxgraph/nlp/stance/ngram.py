@@ -28,6 +28,8 @@ class Weights:
     scales: Floats
     coefficients: Floats
     intercepts: Floats
+    # Added to a text's squared length: one for its word n-grams, one for its character n-grams.
+    damping: Floats
     # The label is the stance whose probability, times this, is highest. Without it the rarest
     # stance would be given far less often than it occurs.
     priorities: Floats
@@ -39,6 +41,7 @@ class Weights:
             scales=self.scales.astype(np.float16),
             coefficients=self.coefficients.astype(np.float16),
             intercepts=self.intercepts,
+            damping=self.damping,
             priorities=self.priorities,
         )
 
@@ -68,7 +71,7 @@ class NgramModel:
             for batch in rows.drop_nulls().filter(lang=lang).iter_slices(_BATCH):
                 weights, table = _load(self._folder / f"{lang}.npz", self.fingerprint)
                 features = featurise(batch["text"], batch["folded"])
-                probabilities = _probabilities(features, table, weights.intercepts)
+                probabilities = _probabilities(features, table, weights)
                 probabilities = probabilities[features.has_words]
                 index = batch["index"].to_numpy()[features.has_words]
                 found[index] = probabilities
@@ -92,13 +95,13 @@ def _load(path: Path, fingerprint: str) -> tuple[Weights, Floats]:
     return weights, table
 
 
-def _probabilities(features: Features, table: Floats, intercepts: Floats) -> Floats:
+def _probabilities(features: Features, table: Floats, weights: Weights) -> Floats:
     grams = _sums(features.gram_text, table.take(features.gram_slot, 0), features.texts)
     by_word = _sums(
         features.piece_word, table.take(features.piece_slot, 0), features.distinct_words
     )
     pieces = _sums(features.token_text, by_word.take(features.token_word, 0), features.texts)
-    scores = intercepts + _unit_scores(grams) + _unit_scores(pieces)
+    scores = weights.intercepts + sum(map(_scaled, (grams, pieces), weights.damping))
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
     return probabilities
@@ -108,7 +111,7 @@ def _sums(groups: Indices, rows: Floats, count: int) -> Floats:
     return np.column_stack([np.bincount(groups, column, count) for column in rows.T])
 
 
-def _unit_scores(sums: Floats) -> Floats:
-    """Scale each text's scores as if its features had a length of one."""
-    length = np.sqrt(sums[:, -1:])
-    return sums[:, :-1] / np.where(length > 0, length, 1)
+def _scaled(sums: Floats, damping: float) -> Floats:
+    """Divide each text's scores by its length, damped so that a few words stay weak evidence."""
+    scores: Floats = sums[:, :-1] / np.sqrt(sums[:, -1:] + damping)
+    return scores

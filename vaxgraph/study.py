@@ -117,9 +117,8 @@ class Study:
 
     def annotate(self) -> pd.DataFrame:
         """Attach relevance, brands, stance, emotion and themes, and count the results."""
-        counts = status.annotation_counts(Pipeline(self._folder).update())
-        keep_neo4j_current(self._folder, "The annotations are stored.")
-        return self._present(counts)
+        with Pipeline(self._folder).context() as (_, state):
+            return self._present(status.annotation_counts(state).noting(*state.plan.notes))
 
     def status(self) -> pd.DataFrame:
         """What the study holds, the quality of the data and what is pending, in one row."""

@@ -51,17 +51,19 @@ def without_row_numbers(profiles: pl.LazyFrame, posts: pl.LazyFrame) -> pl.LazyF
     return profiles.with_columns(pl.when(~pl.col("source").is_in(ignored)).then("id").alias("id"))
 
 
-def sightings(posts: pl.LazyFrame, profiles: pl.LazyFrame) -> pl.DataFrame:
+def sightings(posts: pl.LazyFrame, profiles: pl.LazyFrame) -> pl.LazyFrame:
     """Every time that any file showed an id and a handle together."""
     seen = profiles.select("platform", "id", "handle", at=pl.col("seen_at").fill_null(UNDATED))
     in_posts = named_users(posts).select("platform", "id", "handle", "at")
-    return pl.concat([in_posts, seen]).drop_nulls().collect()
+    return pl.concat([in_posts, seen]).drop_nulls()
 
 
 class Directory:
-    def __init__(self, seen: pl.DataFrame) -> None:
+    def __init__(self, seen: pl.LazyFrame) -> None:
         self._seen = seen
-        self.pairs = seen.group_by(*_NAME, "id").agg(first=pl.min("at"), last=pl.max("at"))
+        self.pairs = (
+            seen.group_by(*_NAME, "id").agg(first=pl.min("at"), last=pl.max("at")).collect()
+        )
 
     def with_guesses(self, guesses: pl.DataFrame) -> "Directory":
         """Add inferred sightings, for ids and handles that no file pairs with anything."""
@@ -79,41 +81,42 @@ class Directory:
     def _with(self, more: pl.DataFrame) -> "Directory":
         if more.is_empty():
             return self
-        return Directory(pl.concat([self._seen, more.select(self._seen.columns)]))
+        return Directory(
+            pl.concat([self._seen, more.lazy().select(self._seen.collect_schema().names())])
+        )
 
     def resolve(self, names: pl.DataFrame) -> pl.DataFrame:
         """Add `user` to rows of platform, id, handle and at. The order of rows is not kept."""
-        has_id = names["id"].is_not_null()
-        shared = pl.struct(_NAME).is_duplicated()
+        has_id, shared = names["id"].is_not_null(), pl.struct(_NAME).is_duplicated()
         sole = self.pairs.filter(~shared).select(*_NAME, user="id")
         reused = self.pairs.filter(shared).select(_NAME).unique()
-        bare = names.filter(~has_id)
-        holders = (
-            self._seen.join(reused, _NAME, "semi").group_by(*_NAME, "at").agg(user=pl.min("id"))
-        )
-        nearest = (
-            bare.join(reused, _NAME, "semi")
-            .sort("at")
-            .join_asof(
-                holders.sort("at"), on="at", by=_NAME, strategy="nearest", check_sortedness=False
-            )
-        )
-        own = pl.when(platform="twitter").then(pl.lit("@")).otherwise(pl.col("platform") + ":@")
-        rest = bare.join(reused, _NAME, "anti").join(sole, _NAME, "left")
         # Where a table's users are only ids such as u1, it mentions them by those ids too.
-        unnamed = (
-            names.select("platform", "id").unique().join(self.pairs, "id", "anti").drop_nulls()
+        as_handles = (
+            names.filter(pl.col("handle").is_null(), has_id)
+            .unique("id")
+            .join(self.pairs, "id", "anti")
+            .select("platform", handle=pl.col("id").str.to_lowercase(), same="id")
+            .unique(_NAME, keep="none")
         )
-        as_handles = unnamed.select("platform", handle=pl.col("id").str.to_lowercase(), same="id")
-        rest = rest.join(as_handles.unique(_NAME, keep="none"), _NAME, "left")
-        return pl.concat(
-            [
-                names.filter(has_id).with_columns(user="id"),
-                nearest,
-                rest.with_columns(user=pl.coalesce("user", "same", own + pl.col("handle"))).drop(
-                    "same"
-                ),
-            ]
+        bare = names.filter(~has_id)
+        own = pl.when(platform="twitter").then(pl.lit("@")).otherwise(pl.col("platform") + ":@")
+        plain = (
+            bare.join(reused, _NAME, "anti")
+            .join(sole, _NAME, "left")
+            .join(as_handles, _NAME, "left")
+            .with_columns(user=pl.coalesce("user", "same", own + pl.col("handle")))
+            .drop("same")
+        )
+        parts = [names.filter(has_id).with_columns(user="id"), plain]
+        if (contested := bare.join(reused, _NAME, "semi")).height:
+            parts.append(self._nearest(contested, reused))
+        return pl.concat(parts)
+
+    def _nearest(self, names: pl.DataFrame, reused: pl.DataFrame) -> pl.DataFrame:
+        seen = self._seen.join(reused.lazy(), _NAME, "semi")
+        holders = seen.group_by(*_NAME, "at").agg(user=pl.min("id")).sort("at").collect()
+        return names.sort("at").join_asof(
+            holders, on="at", by=_NAME, strategy="nearest", check_sortedness=False
         )
 
     def latest_handles(self) -> pl.DataFrame:

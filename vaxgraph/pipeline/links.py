@@ -109,8 +109,8 @@ def _guess_handles(
     A reply opens with the handle that it answers, and a list of mentions follows the text's order.
     """
     unnamed = fields.filter(pl.col("handle").is_null(), pl.col("role") != "author").drop("handle")
-    written = written.join(unnamed, "row", "semi", maintain_order="left")
-    opening = tweets.filter(
+    written = written.filter(pl.col("row").is_in(unnamed["row"].implode()))
+    opening = tweets[written["row"].unique()].filter(
         pl.col("text").str.starts_with("@"),
         pl.col("author_id").ne_missing(pl.col("reply_to_user_id")),
     )
@@ -153,7 +153,13 @@ def _ties(tweets: pl.DataFrame, resolved: pl.DataFrame) -> pl.DataFrame:
             pl.col("user").ne_missing(pl.lit(tweets["author"]).gather(row)),
             pl.lit(tweets["is_retweet"]).gather(row) == (kind == "retweet"),
         )
+        .with_columns(place=kind.to_physical(), quoted=kind == "quote")
         .group_by("row", target="user")
-        .agg(kind=kind.min(), quoted=(kind == "quote").any())
-        .with_columns(pl.col("kind").cast(pl.String), pl.when("quoted").then(True).alias("quoted"))
+        .agg(pl.min("place"), pl.any("quoted"))
+        .select(
+            "row",
+            "target",
+            kind=pl.lit(_PRECEDENCE.categories).gather("place"),
+            quoted=pl.when("quoted").then(True),
+        )
     )

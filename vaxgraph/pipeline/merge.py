@@ -23,7 +23,7 @@ def merge_copies(posts: pl.LazyFrame, sources: pl.DataFrame) -> pl.DataFrame:
     on_subject = pl.col("source").is_in(sources.filter("all_relevant")["source"].implode())
     rows = posts.with_columns(on_subject=on_subject & ~pl.col("referenced")).collect()
     rows = settle_short_ids(rows)
-    repeated = rows["id"].is_duplicated()
+    repeated = rows["id"].hash().is_duplicated()
     if repeated.any():
         merged = _merge(rows.filter(repeated), sources)
         rows = pl.concat([rows.filter(~repeated), merged], how="diagonal")

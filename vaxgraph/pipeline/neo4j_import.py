@@ -20,7 +20,10 @@ def finished_tables(state: State) -> tuple[dict[Kind, pl.DataFrame], pl.DataFram
     with progress("Preparing the graph"), EmbeddedEngine().reading(state) as store:
         context = state.context(store)
         tables = {kind: table.collect() for kind, table in all_tables(state).items()}
-        tables |= {ACTIVE_IN: derived.active_in(context), INTERACTED: derived.interacted(context)}
+        tables |= {
+            ACTIVE_IN: derived.stored_active_in(context),
+            INTERACTED: derived.interacted(context),
+        }
         return tables, derived.overall_classes(context)
 
 

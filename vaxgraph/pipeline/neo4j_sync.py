@@ -7,12 +7,21 @@ from pathlib import Path
 import polars as pl
 
 from vaxgraph.core.progress import progress
-from vaxgraph.graph import schema
 from vaxgraph.graph.remote.connection import Connection
 from vaxgraph.graph.remote.digests import Difference, difference, digest, read_back
 from vaxgraph.graph.remote.stamp import Stamp, count_kinds, create_indexes, read_stamp
 from vaxgraph.graph.remote.writer import RETIRED, Writer
-from vaxgraph.graph.schema import ACTIVE_IN, INTERACTED, TWEET, USER, Kind, Node, Tables
+from vaxgraph.graph.schema import (
+    ACTIVE_IN,
+    INTERACTED,
+    POSTED,
+    TIES,
+    TWEET,
+    USER,
+    Kind,
+    Node,
+    Tables,
+)
 from vaxgraph.pipeline.corpus import write_cached
 from vaxgraph.pipeline.files import fingerprint, remove, replacing
 from vaxgraph.pipeline.records import scan
@@ -21,9 +30,11 @@ from vaxgraph.pipeline.tables import all_tables
 from vaxgraph.pipeline.tombstones import Tombstones
 from vaxgraph.pipeline.versions import code_version
 from vaxgraph.queries import derived
+from vaxgraph.queries.context import Context
 
 CLASSES = "classes"
-_MONTH_OF: dict[Kind, str] = {ACTIVE_IN: "target", INTERACTED: "month"}
+# Beyond this many changed tweets, and a tenth of all, one pass over the graph is faster.
+_FEW = 10_000
 
 
 def new_stamp(state: State, tables: Tables, forgotten: Tombstones) -> Stamp:
@@ -93,15 +104,18 @@ class _Update:
         create_indexes(self._connection)
         if self._old.forgotten != len(self._forgotten):
             self._erase_forgotten()
-        differences = {
-            kind: self._apply(kind, self._with_dropped_properties(kind, table.collect()))
-            for kind, table in self._tables.items()
-        }
-        self._derive(self._touched_months(differences))
+        with ThreadPoolExecutor(1) as pool:
+            # The next table is compared here while the server writes the one before it.
+            found = pool.map(self._compare_table, self._tables)
+            differences = {
+                kind: self._write(kind, each)
+                for kind, each in zip(self._tables, found, strict=True)
+            }
+        self._derive(self._touched_authors(differences))
         # Nodes go last, once none of our relationships holds them.
-        for kind, found in differences.items():
+        for kind, each in differences.items():
             if isinstance(kind, Node):
-                self._writer.remove(kind, found.removed)
+                self._writer.remove(kind, each.removed)
         self._writer.pass_on_notes()
         save_digests(self._state, self._digests)
         self._writer.finish(replace(self._stamp, counts=count_kinds(self._connection)))
@@ -114,52 +128,72 @@ class _Update:
 
         self._writer.erase(found(USER.name, "user"), found(TWEET.name, "tweet"))
 
-    def _with_dropped_properties(self, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
-        """A property that we no longer have, such as an attribute, is written as null."""
-        dropped = set(self._stamp.properties[kind.name]) - {*table.columns, "class"}
-        return table.with_columns(pl.lit(None, pl.String).alias(name) for name in sorted(dropped))
-
     def _held(self, name: str, kind: Kind, columns: pl.Schema) -> pl.DataFrame:
         if self._saved:
             return scan(self._saved / f"{name}.parquet").collect()
         with progress(f"Checking {kind.name}"):
             return read_back(self._connection, kind, columns)
 
-    def _apply(
-        self, kind: Kind, table: pl.DataFrame, months: tuple[str, ...] | None = None
-    ) -> Difference:
-        """Write the rows that differ. With `months`, the table holds only those months."""
-        held, new = self._held(kind.name, kind, table.schema), digest(kind, table)
-        inside = pl.lit(True) if months is None else pl.col(_MONTH_OF[kind]).is_in(months)
-        found = difference(kind, table, new, held.filter(inside))
+    def _compare_table(self, kind: Kind) -> Difference:
+        table = self._tables[kind].collect()
+        # A property that we no longer have, such as an attribute, is written as null.
+        dropped = sorted(set(self._stamp.properties[kind.name]) - {*table.columns, "class"})
+        table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in dropped)
+        return self._compare(kind, table, self._held(kind.name, kind, table.schema))
+
+    def _compare(self, kind: Kind, table: pl.DataFrame, held: pl.DataFrame) -> Difference:
+        self._digests[kind.name] = new = digest(kind, table)
+        return difference(kind, table, new, held)
+
+    def _write(self, kind: Kind, found: Difference) -> Difference:
         if not isinstance(kind, Node):
             self._writer.remove(kind, found.removed)
         self._writer.change(kind, found.changed)
         self._writer.add(kind, found.added)
-        self._digests[kind.name] = pl.concat([held.filter(~inside), new])
         return found
 
-    def _touched_months(self, differences: dict[Kind, Difference]) -> tuple[str, ...] | None:
-        """The months whose results can have changed, or None for all."""
+    def _touched_authors(self, differences: dict[Kind, Difference]) -> pl.DataFrame | None:
+        """The users and months whose tweets have changed, or None to compute for all."""
         if not self._saved or self._old.rules != self._stamp.rules:
             return None
-        tweets = pl.concat(
-            [
-                differences[schema.POSTED].touched["target"],
-                *(differences[tie].touched["source"] for tie in schema.TIES.values()),
-            ]
-        )
-        linked = self._digests[TWEET.name].filter(pl.col("id").is_in(tweets.implode()))
-        return tuple(sorted({*linked["month"], *differences[TWEET].touched["month"]}))
+        tweets, posted = differences[TWEET].touched, differences[POSTED].touched
+        linked = [differences[tie].touched["source"] for tie in TIES.values()]
+        ids = pl.concat([tweets["id"], posted["target"], *linked]).unique()
+        if len(ids) > max(_FEW, self._digests[TWEET.name].height // 10):
+            return None
+        # Both as they were and as they are, since a tweet can change its author or its month.
+        tweets.extend(self._digests[TWEET.name].filter(pl.col("id").is_in(ids.implode())))
+        posted.extend(self._digests[POSTED.name].filter(pl.col("target").is_in(ids.implode())))
+        pairs = posted.join(tweets, left_on="target", right_on="id")
+        return pairs.select("month", user_id="source").unique()
 
-    def _derive(self, months: tuple[str, ...] | None) -> None:
-        context = self._state.context(self._connection)
-        with progress("Computing monthly results"), ThreadPoolExecutor(3) as pool:
-            active = pool.submit(derived.active_in, context, months)
-            interacted = pool.submit(derived.interacted, context, months)
-            classes = derived.overall_classes(context)
-        self._apply(ACTIVE_IN, active.result(), months)
-        self._apply(INTERACTED, interacted.result(), months)
-        self._digests[CLASSES] = new = digest(USER, classes)
-        found = difference(USER, classes, new, self._held(CLASSES, USER, classes.schema))
+    def _derive(self, scope: pl.DataFrame | None) -> None:
+        context = self._state.context(self._connection).within(scope)
+        columns = pl.Schema(dict.fromkeys(["id", "class"], pl.String))
+        held_classes = self._held(CLASSES, USER, columns)
+        held = self._held(ACTIVE_IN.name, ACTIVE_IN, derived.SCHEMAS[ACTIVE_IN])
+        with progress("Computing monthly results"), ThreadPoolExecutor(1) as pool:
+            classes = pool.submit(derived.overall_classes, context, held_classes.drop("digest"))
+            tied = self._write_ties(context)
+            if scope is None:
+                active = derived.active_in(context)
+            else:
+                active = derived.updated_active_in(context, held, scope, tied)
+        self._write(ACTIVE_IN, self._compare(ACTIVE_IN, active, held))
+        self._digests[CLASSES] = new = digest(USER, classes.result())
+        found = difference(USER, classes.result(), new, held_classes)
         self._writer.set_classes(pl.concat([found.added, found.changed]))
+
+    def _write_ties(self, context: Context) -> pl.DataFrame:
+        """Return the users and months whose ties have changed."""
+        held = self._held(INTERACTED.name, INTERACTED, derived.SCHEMAS[INTERACTED])
+        outside = held.clear()
+        if context.scope is not None:
+            scope, key = context.scope.rename({"user_id": "source"}), ["source", "month"]
+            held, outside = held.join(scope, key, "semi"), held.join(scope, key, "anti")
+        found = self._write(
+            INTERACTED, self._compare(INTERACTED, derived.interacted(context), held)
+        )
+        self._digests[INTERACTED.name] = pl.concat([outside, self._digests[INTERACTED.name]])
+        ends = [found.touched.select("month", user_id=end) for end in ("source", "target")]
+        return pl.concat(ends).unique()

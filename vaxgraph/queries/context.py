@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -39,6 +39,11 @@ class Context:
     # Texts and profiles are read from the folder: no query of ours searches them.
     tweets: pl.LazyFrame
     users: pl.LazyFrame
+    # Pairs of user_id and month. An update of Neo4j computes for these alone.
+    scope: pl.DataFrame | None = None
+
+    def within(self, scope: pl.DataFrame | None) -> Self:
+        return replace(self, scope=scope)
 
     def slice(self, options: SliceOptions) -> Slice:
         part = Slice.parse(options, self.settings.dates)
@@ -57,10 +62,16 @@ class Context:
     ) -> pl.DataFrame:
         """Run a `.cypher` file. Only fixed fragments enter its text; values are parameters."""
         conditions = _conditions(part)
+        if self.scope is None:
+            scoping = {"scope": ""}
+        else:
+            values["scope"] = self.scope.group_by("user_id").agg("month").rows()
+            conditions = ["t.month IN months", *conditions] if monthly else conditions
+            scoping = {"exchanges": _fill("stored_exchanges", {})}
         # A tweet that quotes the user whom it addresses has one relationship, marked `quoted`.
         quotes = "quote" in part.ties
         kinds = {*part.ties, "mention", "reply"} if quotes else set(part.ties)
-        fragments = {
+        fragments = scoping | {
             "slice": " AND ".join(conditions) or "true",
             "period": "t.month" if monthly else "'all'",
             "tie_types": "|".join(tie.name for kind, tie in TIES.items() if kind in kinds),
@@ -133,7 +144,11 @@ def _conditions(part: Slice) -> list[str]:
 def _fill(query: str, fragments: Mapping[str, str]) -> str:
     """Replace each {{name}} with that fragment, or else with the file of that name."""
     text = (_CYPHER / f"{query}.cypher").read_text("utf-8")
-    return re.sub(r"{{(\w+)}}", lambda m: fragments.get(m[1]) or _fill(m[1], fragments), text)
+    return re.sub(
+        r"{{(\w+)}}",
+        lambda m: fragments[m[1]] if m[1] in fragments else _fill(m[1], fragments),
+        text,
+    )
 
 
 def _plain(value: Any) -> Any:

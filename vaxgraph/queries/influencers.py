@@ -18,10 +18,13 @@ DEGREES = ["degree", "in_degree", "out_degree", "interactions"]
 _COLUMNS = {"month": pl.String, "user_id": pl.String, **dict.fromkeys(DEGREES, pl.Int64)}
 
 
-def ranked_degrees(context: Context, part: Slice) -> pl.DataFrame:
-    """Rank by degree, then by interactions, then by id as text."""
-    degrees = context.read("degrees", replace(part, retweets=True), _COLUMNS)
-    return degrees.sort(
+def degrees(context: Context, part: Slice) -> pl.DataFrame:
+    return context.read("degrees", replace(part, retweets=True), _COLUMNS)
+
+
+def ranked(users: pl.DataFrame) -> pl.DataFrame:
+    """Rank each month by degree, then by interactions, then by id as text."""
+    return users.sort(
         "month", "degree", "interactions", "user_id", descending=[False, True, True, False]
     ).with_columns(rank=pl.int_range(1, pl.len() + 1).over("month"))
 
@@ -34,27 +37,27 @@ def influencers(context: Context, part: Slice, top: int = 40) -> Result:
     if replace(part, months=None) == Slice() and top < STORED_RANKS and months.height:
         columns = {**_COLUMNS, "rank": pl.Int64, "class": pl.String}
         names = months["period"].to_list()
-        ranked = context.read("ranked", part, columns, top=top + 1, ranked_months=names)
+        leaders = context.read("ranked", part, columns, top=top + 1, ranked_months=names)
     else:
         classes = user_classes(context, part.on_any_subject()).select("month", "user_id", "class")
-        ranked = ranked_degrees(context, part).filter(pl.col("rank") <= top + 1)
-        ranked = ranked.join(classes, ["month", "user_id"], "left").with_columns(CLASS)
-    listed = ranked.filter(pl.col("rank") <= top).sort("month", "rank")
+        leaders = ranked(degrees(context, part)).filter(pl.col("rank") <= top + 1)
+        leaders = leaders.join(classes, ["month", "user_id"], "left").with_columns(CLASS)
+    listed = leaders.filter(pl.col("rank") <= top).sort("month", "rank")
     table = context.with_handles(listed).select(
         "month", "rank", "user_id", "handle", *DEGREES, "class"
     )
-    notes = no_data_notes(context, part) or _notes(months, ranked, top)
+    notes = no_data_notes(context, part) or _notes(months, leaders, top)
     return Result(table, notes)
 
 
-def _notes(months: pl.DataFrame, ranked: pl.DataFrame, top: int) -> tuple[str, ...]:
-    at_cut = ranked.filter(pl.col("rank") >= top)
+def _notes(months: pl.DataFrame, leaders: pl.DataFrame, top: int) -> tuple[str, ...]:
+    at_cut = leaders.filter(pl.col("rank") >= top)
     tied = at_cut.filter(pl.struct("month", "degree").is_duplicated())["month"]
     with_data = months.filter("has_data")["period"]
     cases = {
         "No data for {}.": months.filter(~pl.col("has_data"))["period"],
         "No ties among the relevant tweets of {}.": with_data.filter(
-            ~with_data.is_in(ranked["month"].implode())
+            ~with_data.is_in(leaders["month"].implode())
         ),
         f"The cut after rank {top} falls among users of equal degree in {{}}; "
         "interactions and then ids decided.": tied,

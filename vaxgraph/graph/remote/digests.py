@@ -21,12 +21,12 @@ class Difference:
 
 
 def digest(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
-    """Each row's keys and digest. A tweet keeps its month, whose results it can change."""
+    """Each row's keys and digest, and what the next update needs to compute less."""
     flat = table.select(
         pl.col(name).list.join("\x1f") if table.schema[name] == pl.List else pl.col(name)
         for name in sorted(table.columns)
     )
-    kept = table.select(*kind.keys, *(["month"] if kind == TWEET else []))
+    kept = table if "class" in table else table.select(*kind.keys, *(["month"] * (kind == TWEET)))
     return kept.with_columns(digest=flat.hash_rows())
 
 

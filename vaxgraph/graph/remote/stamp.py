@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass, field
 
+import neo4j
+
 from vaxgraph.core.errors import EngineError
 from vaxgraph.graph.remote.connection import Connection
 from vaxgraph.graph.schema import KINDS, Node
@@ -71,11 +73,19 @@ def count_kinds(connection: Connection) -> list[int]:
 
 
 def create_indexes(connection: Connection) -> None:
+    """The constraints are ready on return. The indexes only add speed, and fill afterwards."""
+    ours = "SHOW INDEXES YIELD name WHERE name STARTS WITH 'vaxgraph_'"
+    if len(connection.fetch(ours)) == len(_NODES) + len(_INDEXES):
+        return
     for node in _NODES:
         connection.execute(
             f"CREATE CONSTRAINT vaxgraph_{node.name.lower()} IF NOT EXISTS "
             f"FOR (x:{node.name}) REQUIRE x.{node.key} IS UNIQUE"
         )
-    for name, pattern in _INDEXES.items():
-        connection.execute(f"CREATE INDEX vaxgraph_{name} IF NOT EXISTS FOR {pattern}")
-    connection.fetch("CALL db.awaitIndexes(3600)")
+
+    def together(tx: neo4j.ManagedTransaction) -> None:
+        # Indexes that are created together are filled by one pass over the store.
+        for name, pattern in _INDEXES.items():
+            tx.run(f"CREATE INDEX vaxgraph_{name} IF NOT EXISTS FOR {pattern}").consume()
+
+    connection.writing(together)

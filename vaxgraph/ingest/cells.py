@@ -25,7 +25,8 @@ def _listed(cells: pl.Expr, keys: str, member: str, word: str) -> pl.Expr:
     # R writes a list as c("a", "b").
     cells = cells.str.strip_prefix("c(")
     plain = ~cells.str.contains(r"^\[?(?:[{\]]|[A-Za-z]+\()") & ~cells.is_in(_NOTHING)
-    return pl.when(plain).then(cells).str.extract_all(word).fill_null(_members(cells, keys, member))
+    objects = _members(pl.when(~plain).then(cells), keys, member)
+    return pl.when(plain).then(cells).str.extract_all(word).fill_null(objects)
 
 
 def handles(cells: pl.Expr) -> pl.Expr:

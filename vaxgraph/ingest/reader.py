@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import polars as pl
 
@@ -27,6 +27,7 @@ from vaxgraph.ingest.workbook import SIGNATURES, workbook_tables
 if TYPE_CHECKING:
     import pandas as pd
 
+_Block = TypeVar("_Block", Rows, Draft)
 _CUT = "the compressed file is cut off; what came before the cut was read"
 
 
@@ -129,20 +130,20 @@ def _drafts(source: Source, options: ReadOptions) -> Iterator[Draft | Finished]:
     chunks, json = _text(source, options)
     if json:
         return json_drafts(split_records(chunks), source, options)
-    return _ahead(table_drafts(read_delimited(source, chunks, options), options))
+    return _ahead(table_drafts(_ahead(read_delimited(source, chunks, options)), options))
 
 
-def _ahead(drafts: Iterator[Draft]) -> Iterator[Draft]:
-    """Make each draft on a second core while the one before it is finished.
+def _ahead(blocks: Iterator[_Block]) -> Iterator[_Block]:
+    """Make each block on another core while the one before it goes on to its next step.
 
     That pays only where the work is Polars' and NumPy's. Decoding JSON holds Python's lock.
     """
-    draft = next(drafts, None)
+    block = next(blocks, None)
     with ThreadPoolExecutor(1) as pool:
-        while draft:
-            coming = pool.submit(next, drafts, None)
-            yield draft
-            draft = coming.result()
+        while block:
+            coming = pool.submit(next, blocks, None)
+            yield block
+            block = coming.result()
 
 
 def _rows(source: Source, options: ReadOptions) -> Iterator[Rows]:

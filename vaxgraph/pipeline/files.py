@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import xxhash
+
 UNFINISHED = ".unfinished-"
 
 
@@ -54,7 +56,8 @@ def fingerprint(*parts: object) -> str:
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        # It only has to notice a change, and SHA-256 would take a quarter of a large load.
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def _flush(path: Path) -> None:

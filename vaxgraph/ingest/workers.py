@@ -89,8 +89,10 @@ def serve() -> None:
     """Answer requests until the other side closes the pipe."""
     # Decoding makes many objects and next to no cycles, so collecting as it goes is time lost.
     gc.set_threshold(1_000_000)
-    with suppress(EOFError):
+    # Under PYTHONUNBUFFERED, sys.stdout writes only a part if the job is paused, and pickle
+    # would not notice.
+    with suppress(EOFError), open(sys.stdout.fileno(), "wb", closefd=False) as answers:
         while True:
             work, item = pickle.load(sys.stdin.buffer)
-            pickle.dump(work(item), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
-            sys.stdout.buffer.flush()
+            pickle.dump(work(item), answers, pickle.HIGHEST_PROTOCOL)
+            answers.flush()

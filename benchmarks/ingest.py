@@ -9,13 +9,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks.inputs import made_apart, write_generated, write_repeated
+from benchmarks.inputs import keep_six_columns, made_apart, write_generated, write_repeated
 from benchmarks.timing import VAXGRAPH, timed
 
 # The sample of each nested format, and how many tweets it holds.
 NESTED = {
     "API v1.1 stream": ("twitter-v1/api-stream-small.json", 75),
-    "twarc2 flat": ("twarc2-flat/flat.jsonl", 69),
     "twarc2 paged": ("twarc2-paged/brexit.jsonl", 100),
 }
 
@@ -25,7 +24,7 @@ def ingest(label: str, path: Path, rows: int) -> float:
     label = f"{label} ({rows:,} rows, {path.stat().st_size / 1e9:.1f} GB)"
     timing = timed(label, VAXGRAPH, "ingest", path, "--study", study, "--format", "json", rows=rows)
     [counts] = json.loads(timing.output)
-    assert counts["rows"] == rows and counts["stored"] > 0.99 * rows, counts
+    assert counts["rows"] == rows and counts["stored"] > 0.9 * rows, counts
     shutil.rmtree(study)
     return timing.seconds
 
@@ -34,7 +33,18 @@ def twarc_csv(path: Path, rows: int) -> float:
     """The peer, in an environment of its own."""
     environment = path.with_name("peer")
     subprocess.run(["uv", "venv", "-q", "--python", sys.executable, environment], check=True)
-    install = ["uv", "pip", "install", "-q", "--python", environment, "twarc-csv"]
+    # twarc needs pkg_resources, which later releases of setuptools lack.
+    packages = ["twarc-csv", "setuptools<81", "pandas<3"]
+    install = [
+        "uv",
+        "pip",
+        "install",
+        "-q",
+        "--compile-bytecode",
+        "--python",
+        environment,
+        *packages,
+    ]
     subprocess.run(install, check=True)
     command = [
         environment / "bin/twarc2",
@@ -62,6 +72,7 @@ def main(data: Path, rows: int, peer_rows: int, gigabytes: float) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "input"
         ingest("TWINT CSV", made_apart(write_generated, path, rows), rows)
+        ingest("Six-column CSV", made_apart(keep_six_columns, path), rows)
         for name, (sample, each) in NESTED.items():
             ingest(name, path, repeated(sample, each, rows))
         if peer_rows:

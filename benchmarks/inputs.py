@@ -20,6 +20,17 @@ def write_generated(path: Path, tweets: int, relevant_share: float = 0.7, seed: 
     return path
 
 
+def keep_six_columns(path: Path) -> Path:
+    """Cut a TWINT file down to what a plain export holds."""
+    import polars as pl
+
+    names = ["id", "user_id", "username", "created_at"]
+    pl.read_csv(path, infer_schema=False).select(*names, text="tweet", lang="language").write_csv(
+        path
+    )
+    return path
+
+
 def split_off(path: Path, rows: int) -> tuple[Path, Path]:
     """Move the latest rows, and as many from all over the rest, into two files of their own."""
     import polars as pl

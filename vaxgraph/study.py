@@ -117,7 +117,7 @@ class Study:
 
     def annotate(self) -> pd.DataFrame:
         """Attach relevance, brands, stance, emotion and themes, and count the results."""
-        with Pipeline(self._folder).context() as (_, state):
+        with self._folder.writing(), Pipeline(self._folder).context() as (_, state):
             return self._present(status.annotation_counts(state).noting(*state.plan.notes))
 
     def status(self) -> pd.DataFrame:

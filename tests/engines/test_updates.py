@@ -169,6 +169,15 @@ def test_a_wrong_or_misplaced_password_is_refused_and_never_shown(server, tmp_pa
         assert "not-the-password" not in result.output
 
 
+def test_a_taken_port_is_reported_before_any_work(tmp_path, server):
+    study = study_of(tmp_path, FIRST)
+    port = server.address.rpartition(":")[2]
+    result = cli("neo4j", "up", "--bolt-port", port, "--study", study.path)
+    assert result.exit_code == 1
+    assert port in result.stderr
+    assert not (study.path / "cache").exists()
+
+
 def test_the_life_of_a_local_server(tmp_path):
     study = study_of(tmp_path, [*FIRST, tweet("dee", "vaccine and my rare illness, @ann! " * 4)])
 

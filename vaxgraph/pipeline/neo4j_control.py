@@ -46,6 +46,7 @@ def _start(
     server: LocalServer, pipeline: Pipeline, bolt_port: int | None, http_port: int | None
 ) -> Endpoint:
     if server.is_empty():
+        server.check_can_start(bolt_port, http_port)
         state = pipeline.update_graph(EmbeddedEngine(), allow_empty=True)
         import_study(server, state, pipeline.forgotten)
     return server.start(bolt_port=bolt_port, http_port=http_port, style=_STYLE)

@@ -83,6 +83,12 @@ class LocalServer:
         """Say whether no database has been made or imported yet."""
         return self._store.is_empty()
 
+    def check_can_start(self, bolt_port: int | None = None, http_port: int | None = None) -> None:
+        """Fail now, rather than after a long import, for want of Java, a port or the download."""
+        find_java()
+        choose_ports(bolt_port, http_port, USUAL)
+        jar_folder()
+
     def import_tables(
         self, nodes: Sequence[NodeFile], relationships: Sequence[RelationshipFile]
     ) -> None:

@@ -6,6 +6,7 @@ import socketserver
 import ssl
 import subprocess
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -25,6 +26,8 @@ def tls_port(server, tmp_path):
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
             with (
+                # A client that distrusts the certificate hangs up.
+                suppress(OSError),
                 context.wrap_socket(self.request, server_side=True) as client,
                 socket.create_connection(behind) as plain,
             ):

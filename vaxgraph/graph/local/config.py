@@ -59,10 +59,12 @@ def server_settings(ports: Ports, memory: int, style: Path | None) -> str:
             ports.bolt
         ),
     }
-    if style:
-        # By default Browser also draws every month's ties between the nodes of a result.
-        commands = f"style {_style_as_json(style)}; config autoComplete: false"
-        settings["browser.post_connect_cmd"] = commands
+    # By default Browser also draws every month's ties between the nodes of a result.
+    commands = [
+        *([f"style {_style_as_json(style)}"] if style else []),
+        "config autoComplete: false",
+    ]
+    settings["browser.post_connect_cmd"] = "; ".join(commands)
     lines = [f"{name}={value}".replace("\\", "\\\\") for name, value in settings.items()]
     return "\n".join(["# Written by vaxgraph at every start.", *lines, ""])
 

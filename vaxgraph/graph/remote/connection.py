@@ -124,6 +124,11 @@ class Connection:
         except exceptions.Neo4jError as error:
             raise EngineError(f"Neo4j at {self.address} answered: {error.message}") from error
         except (exceptions.DriverError, OSError, ValueError) as error:
+            if "SSLCertVerificationError" in str(error):
+                raise EngineError(
+                    f"The certificate of {self.address} is not trusted here. Use the host name "
+                    "that it was issued for or, if it is self-signed, +ssc in place of +s."
+                ) from None
             cause = str(error).splitlines()[-1] if str(error) else type(error).__name__
             raise EngineError(
                 f"Cannot reach Neo4j at {self.address} ({cause}). {self._revive}"

@@ -44,5 +44,4 @@ def import_study(server: LocalServer, state: State, forgotten: Tombstones) -> No
             relationships.append(
                 RelationshipFile(kind.name, kind.source.name, kind.target.name, marked)
             )
-    with progress("Importing"):
-        server.import_tables(nodes, relationships)
+    server.import_tables(nodes, relationships)

@@ -2,7 +2,7 @@
 
 import click
 
-from vaxgraph.cli import analyses, loading, neo4j
+from vaxgraph.cli import comparison, content, labels, loading, models, neo4j, network, stance
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -14,5 +14,6 @@ def main() -> None:
     """
 
 
-for _command in (*loading.COMMANDS, *analyses.COMMANDS, *neo4j.COMMANDS):
-    main.add_command(_command)
+for _area in (loading, content, stance, labels, models, network, comparison, neo4j):
+    for _command in _area.COMMANDS:
+        main.add_command(_command)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from vaxgraph.core.errors import VaxgraphError
-from vaxgraph.core.vocabulary import DEFAULT_TIES, STANCES, TIE_KINDS
+from vaxgraph.core.vocabulary import DEFAULT_TIES, STANCES, STEPS, TIE_KINDS
 
 Parameter = click.Parameter
 
@@ -51,6 +51,10 @@ THRESHOLD = count(
     "Keep users with this many interactions. [default: the least that leaves 350 in each period]",
 )
 
+SERIES = [
+    option("--by", type=click.Choice(STEPS), default="month", help="The length of a period."),
+    count("--window", 1, "Add moving averages over this many periods."),
+]
 SLICE = [
     option("--since", metavar="DATE", help="From this day."),
     option("--until", metavar="DATE", help="Up to this day, which is left out."),

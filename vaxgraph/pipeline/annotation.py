@@ -16,10 +16,11 @@ from vaxgraph.core.result import Result
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.ingest import language_codes
 from vaxgraph.nlp import annotators
-from vaxgraph.nlp.stance import default_model
+from vaxgraph.nlp.stance import StanceModel
 from vaxgraph.pipeline.files import file_digest, fingerprint
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.memo import memoised
+from vaxgraph.pipeline.models import active_model
 from vaxgraph.pipeline.versions import code_version
 from vaxgraph.queries.context import Labelling
 from vaxgraph.queries.stance import describe_labels
@@ -35,6 +36,7 @@ class Annotator:
     brands: Path
     themes: Path
     lexicon: Path | None
+    model: StanceModel
     cache: Path | None
 
     @classmethod
@@ -45,7 +47,8 @@ class Annotator:
             raise InputError(f"There is no lexicon {lexicon}. Correct {folder.settings_file}.")
         lists = (folder.keywords_file, folder.brands_file, folder.themes_file)
         keywords, brands, themes = map(folder.word_list, lists)
-        return cls(keywords, brands, themes, lexicon, folder.cache if cached else None)
+        cache = folder.cache if cached else None
+        return cls(keywords, brands, themes, lexicon, active_model(folder), cache)
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -54,7 +57,7 @@ class Annotator:
         inputs = {
             "language": None,
             "keywords": file_digest(self.keywords),
-            "stance": default_model().fingerprint,
+            "stance": self.model.fingerprint,
             "content": (file_digest(self.brands), file_digest(self.themes), lexicon),
         }
         code = code_version("nlp")
@@ -73,7 +76,7 @@ class Annotator:
         _ = self._screening, self._content
 
     def labelling(self) -> Labelling:
-        model = default_model()
+        model = self.model
         return Labelling(
             model=model.name,
             accuracy={lang: model.describe_accuracy(lang) for lang in model.languages},
@@ -108,7 +111,7 @@ class Annotator:
     def annotations(self, tweets: pl.DataFrame) -> pl.DataFrame:
         """From text, folded, lang, own_stance and relevant. Only relevant tweets are annotated."""
         texts = tweets.filter("relevant").select("text", "folded", "lang", "own_stance")
-        stance = annotators.Stance(default_model())
+        stance = annotators.Stance(self.model)
         guessed = self._run("stance", "Labelling stance", texts.drop("own_stance"), stance)
         texts = texts.select(
             "folded", "lang", stance=pl.coalesce("own_stance", guessed["model_stance"])

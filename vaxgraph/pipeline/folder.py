@@ -24,6 +24,8 @@ class StudyFolder:
         self.engine_file = path / "engine.toml"
         self.report_file = path / "report.html"
         self.records = path / "records"
+        self.labels = path / "labels"
+        self.models = path / "models"
         self.cache = path / "cache"
         self.neo4j = path / "neo4j"
         self._word_lists = {

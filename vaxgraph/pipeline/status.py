@@ -3,7 +3,6 @@
 import polars as pl
 
 from vaxgraph.core.result import Result
-from vaxgraph.nlp.stance import default_model
 from vaxgraph.pipeline.engines import engine_name
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.pipeline.state import State
@@ -30,7 +29,7 @@ def status(pipeline: Pipeline, state: State) -> Result:
         cut_off_share=pl.mean("truncated"),
         no_author_share=pl.col("author_id").is_null().mean(),
         retweet_share=pl.mean("retweet"),
-        no_model_share=(~pl.col("lang").is_in(default_model().languages)).mean(),
+        no_model_share=(~pl.col("lang").is_in(pipeline.annotator.model.languages)).mean(),
     )
     days = collected.select(day=state.plan.settings.dates.day_of(at).unique().sort()).collect()
     gaps, notes = _gaps(state, days)

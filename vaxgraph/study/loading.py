@@ -1,27 +1,24 @@
-"""The Python interface. Each command calls the method of the same name."""
+"""Making a study, filling it and running the main job."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import polars as pl
 
 from vaxgraph.core.errors import StudyError, require_positive
 from vaxgraph.core.result import Result
-from vaxgraph.core.slice import Slice, SliceOptions
 from vaxgraph.ingest import ReadOptions, read_table
 from vaxgraph.pipeline import forget, loading, status, tally
 from vaxgraph.pipeline.annotation import Annotator
-from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.inputs import Source, gather
 from vaxgraph.pipeline.stages import Pipeline, keep_neo4j_current
-from vaxgraph.queries import classes, emotion, influencers, keywords, stance, themes
-from vaxgraph.queries.context import Context
+from vaxgraph.study.base import StudyBase
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,21 +34,7 @@ class FileOptions(TypedDict, total=False):
     encoding: str | None
 
 
-class Study:
-    """A folder of posts, and the analyses of it.
-
-    Each method returns a pandas frame whose `attrs["notes"]` says what to know before quoting it.
-    Analyses take a slice as keywords: since, until, month, lang, stance, theme, brand, ties,
-    retweets, drop_repeated and drop_one_word. Each first runs the stages that are out of date.
-    """
-
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        """Without a path, the study is in VAXGRAPH_STUDY, or else in ./study."""
-        chosen = path or os.environ.get("VAXGRAPH_STUDY")
-        self.path = Path(chosen or "study").expanduser()
-        self._chosen = bool(chosen)
-        self._folder = StudyFolder(self.path)
-
+class Loading(StudyBase):
     def init(self, timezone: str = "UTC", calendar: str = "gregorian") -> pd.DataFrame:
         """Start an empty study, so that its settings and word lists can be edited first."""
         if self._folder.exists():
@@ -141,108 +124,6 @@ class Study:
         rows = read_table(source, ReadOptions(**options))
         return self._present(annotator.classify(rows))
 
-    def keywords(
-        self,
-        view: str = "matches",
-        *,
-        split: str | date | None = None,
-        in_context: bool = False,
-        top: int = 50,
-        **part: Unpack[SliceOptions],
-    ) -> pd.DataFrame:
-        """Matches by keyword and month, the daily relevant `share`, or `missing` keywords."""
-        return self._analyse(keywords.keyword_table, part, view, self._day(split), in_context, top)
-
-    def stance(
-        self,
-        by: str = "month",
-        *,
-        window: int = 1,
-        attribute: str | None = None,
-        **part: Unpack[SliceOptions],
-    ) -> pd.DataFrame:
-        """Stance counts and shares by day, ten-days or month, and by a user attribute."""
-        return self._analyse(stance.stance_series, part, by, window, attribute)
-
-    def emotion(
-        self, by: str = "month", *, window: int = 1, **part: Unpack[SliceOptions]
-    ) -> pd.DataFrame:
-        """Mean happiness and anger by day, ten-days or month."""
-        return self._analyse(emotion.emotion_series, part, by, window)
-
-    def themes(
-        self,
-        view: str = "shares",
-        *,
-        by: str | None = None,
-        top: int = 50,
-        **part: Unpack[SliceOptions],
-    ) -> pd.DataFrame:
-        """Theme `shares` by stance, their `coverage` or `correlation`, or `uncovered` words."""
-        return self._analyse(themes.theme_table, part, view, by, top)
-
-    def classes(self, *, users: bool = False, **part: Unpack[SliceOptions]) -> pd.DataFrame:
-        """Each month's authors by class or, with `users`, each author's class in each month."""
-        return self._analyse(classes.class_table, part, users)
-
-    def influencers(self, *, top: int = 40, **part: Unpack[SliceOptions]) -> pd.DataFrame:
-        """Each month's users with the most distinct partners."""
-        return self._analyse(influencers.influencers, part, top)
-
-    def compare(
-        self,
-        split: str | date,
-        *,
-        threshold: int | None = None,
-        seed: int = 0,
-        **part: Unpack[SliceOptions],
-    ) -> pd.DataFrame:
-        """Five measures of the network before and after a date, as description."""
-        from vaxgraph.queries.compare import compare
-
-        day = self._folder.settings().dates.parse_day(split)
-
-        def table(context: Context, chosen: Slice) -> Result:
-            return compare(context, chosen, day, threshold, seed).result
-
-        return self._analyse(table, part)
-
-    def neo4j_up(self, bolt_port: int | None = None, http_port: int | None = None) -> pd.DataFrame:
-        """Start a local Neo4j with Browser, load the study, and compute there from now on."""
-        from vaxgraph.pipeline import neo4j_control
-
-        return self._present(neo4j_control.up(self._folder, bolt_port, http_port))
-
-    def neo4j_connect(self, address: str, database: str | None = None) -> pd.DataFrame:
-        """Load the study into your own Neo4j, and compute there from now on."""
-        from vaxgraph.pipeline import neo4j_control
-
-        return self._present(neo4j_control.connect(self._folder, address, database))
-
-    def neo4j_down(self) -> pd.DataFrame:
-        """Stop the study's local Neo4j, if any, and return to the embedded engine."""
-        from vaxgraph.pipeline import neo4j_control
-
-        return self._present(neo4j_control.down(self._folder))
-
-    def query(
-        self, cypher: str, parameters: Mapping[str, Any] | None = None, *, timeout: float = 60
-    ) -> pd.DataFrame:
-        """Run read-only Cypher on Neo4j. Nodes and paths become dicts, and times ISO text."""
-        from vaxgraph.pipeline import neo4j_control
-
-        return self._present(neo4j_control.query(self._folder, cypher, parameters or {}, timeout))
-
-    def _present(self, result: Result) -> pd.DataFrame:
-        return result.to_pandas()
-
-    def _analyse(
-        self, analysis: Callable[..., Result], part: SliceOptions, *arguments: object
-    ) -> pd.DataFrame:
-        with Pipeline(self._folder).context() as (context, state):
-            result = analysis(context, context.slice(part), *arguments)
-        return self._present(result.noting(*state.plan.notes))
-
     def _publish(
         self, split: str | date | None, threshold: int | None, *notes: str
     ) -> pd.DataFrame:
@@ -258,6 +139,3 @@ class Study:
             if not self._chosen:
                 loading.refuse_mixing_with_demo(self._folder)
             yield
-
-    def _day(self, day: str | date | None) -> date | None:
-        return None if day is None else self._folder.settings().dates.parse_day(day)

@@ -1,0 +1,5 @@
+"""Commands on the user's own stance labels."""
+
+import click
+
+COMMANDS: list[click.Command] = []

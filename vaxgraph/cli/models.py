@@ -1,0 +1,5 @@
+"""Commands that train, compare and choose stance models."""
+
+import click
+
+COMMANDS: list[click.Command] = []

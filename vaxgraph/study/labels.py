@@ -1,0 +1,7 @@
+"""The user's own stance labels."""
+
+from vaxgraph.study.base import StudyBase
+
+
+class Labels(StudyBase):
+    pass

@@ -1,0 +1,25 @@
+"""Analyses of stance and concerns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Unpack
+
+from vaxgraph.core.slice import SliceOptions
+from vaxgraph.queries import stance
+from vaxgraph.study.base import StudyBase
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Stance(StudyBase):
+    def stance(
+        self,
+        by: str = "month",
+        *,
+        window: int = 1,
+        attribute: str | None = None,
+        **part: Unpack[SliceOptions],
+    ) -> pd.DataFrame:
+        """Stance counts and shares by day, ten-days or month, and by a user attribute."""
+        return self._analyse(stance.stance_series, part, by, window, attribute)

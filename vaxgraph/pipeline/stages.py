@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import msgspec
+import polars as pl
 
 from vaxgraph.core.errors import BusyError, EngineError, NoDataError
 from vaxgraph.core.progress import progress
@@ -16,6 +17,7 @@ from vaxgraph.pipeline.engines import EmbeddedEngine, Engine, choose_engine
 from vaxgraph.pipeline.files import fingerprint, remove, replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.inputs import DEMO_KEY
+from vaxgraph.pipeline.label_store import PEOPLE, LabelStore, label_of, majority
 from vaxgraph.pipeline.purge import finish_purge
 from vaxgraph.pipeline.records import Records
 from vaxgraph.pipeline.state import STAGES, Plan, State
@@ -35,7 +37,12 @@ class Pipeline:
         self.records = Records(folder.records)
         self.forgotten = Tombstones(folder.records, self.settings.id)
         self.annotator = Annotator.of(folder)
+        self.labels = LabelStore(folder.labels)
         self._finished_file = folder.cache / "finished.json"
+
+    @cached_property
+    def _votes(self) -> pl.DataFrame:
+        return majority(self.labels.labels(PEOPLE))
 
     @cached_property
     def state(self) -> State:
@@ -47,7 +54,7 @@ class Pipeline:
                 len(self.forgotten),
             ),
             "relevance": (steps["language"], steps["keywords"]),
-            "annotations": (steps["stance"], steps["content"]),
+            "annotations": (steps["stance"], steps["content"], self._votes.write_csv()),
             "graph": (code_version("graph", "queries"), self.settings),
         }
         stages, digest = {}, self.settings.id
@@ -83,8 +90,9 @@ class Pipeline:
             write_cached(self.annotator.relevance(tweets.collect()), into / "tweets.parquet")
         else:
             tweets = self.state.tweets("relevance")
+            own = pl.coalesce(label_of(self._votes), "own_stance")
             said = self.annotator.annotations(
-                tweets.select("text", "folded", "lang", "own_stance", "relevant").collect()
+                tweets.select("text", "folded", "lang", "relevant", own_stance=own).collect()
             )
             write_cached(said.with_columns(repeated_texts(tweets)), into / "tweets.parquet")
             (into / "labelling.json").write_bytes(msgspec.json.encode(self.annotator.labelling()))

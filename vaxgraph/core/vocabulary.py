@@ -8,3 +8,15 @@ CALENDARS = ("gregorian", "solar-hijri")
 STEPS = ("day", "ten-days", "month")
 KEYWORD_VIEWS = ("matches", "share", "missing")
 THEME_VIEWS = ("shares", "coverage", "correlation", "uncovered")
+BLOCK_DAYS = (28, 14, 7, 1)
+COMPARE_VIEWS = (
+    "verdicts",
+    "blocks",
+    "periods",
+    "mixing",
+    "equal",
+    "same-users",
+    "other-dates",
+    "robustness",
+    "top",
+)

@@ -82,8 +82,8 @@ def _whole(path: Path, options: ReadOptions) -> Iterator[Rows]:
             raise InputError("the compressed file is cut off. Copy or download it again.")
 
 
-def read_table(given: "Path | pd.DataFrame | pl.DataFrame", options: ReadOptions) -> pl.DataFrame:
-    """Read a flat table whole, row for row, with its column of texts renamed `text`."""
+def read_rows(given: "Path | pd.DataFrame | pl.DataFrame", options: ReadOptions) -> pl.DataFrame:
+    """Read a flat table whole, row for row, under its own column names."""
     with _naming(given if isinstance(given, Path) else "the frame"):
         frames = []
         for rows in _whole(given, options) if isinstance(given, Path) else frame_rows(given):
@@ -91,7 +91,13 @@ def read_table(given: "Path | pd.DataFrame | pl.DataFrame", options: ReadOptions
                 line, reason, _raw = rows.origin.broken[0]
                 raise InputError(f"line {line}: {reason}. Mend or remove that row.")
             frames.append(rows.frame)
-        table = pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
+        return pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
+
+
+def read_table(given: "Path | pd.DataFrame | pl.DataFrame", options: ReadOptions) -> pl.DataFrame:
+    """Read a flat table whole, row for row, with its column of texts renamed `text`."""
+    table = read_rows(given, options)
+    with _naming(given if isinstance(given, Path) else "the frame"):
         if not table.width:
             return pl.DataFrame(schema={"text": pl.String})
         column = match_columns(

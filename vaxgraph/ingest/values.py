@@ -120,10 +120,15 @@ def language_codes(language: pl.Expr) -> pl.Expr:
     return pl.when(code.str.contains("^[a-z]{2}$")).then(code).name.keep()
 
 
+def known_stances(given: pl.Series) -> pl.Series:
+    """The stance that each stripped value spells, or null."""
+    words = given.str.to_lowercase().str.replace_all(r"\b[-_ ]\b|_|\.$", "").str.replace("−", "-")
+    return words.replace_strict(_STANCES, default=None, return_dtype=pl.String)
+
+
 def stances(values: pl.Series, label: str) -> pl.Series:
     given = blank_to_null(values)
-    words = given.str.to_lowercase().str.replace_all(r"\b[-_ ]\b|_|\.$", "").str.replace("−", "-")
-    known = words.replace_strict(_STANCES, default=None, return_dtype=pl.String)
+    known = known_stances(given)
     unknown = given.filter(known.is_null()).drop_nulls().unique().sort()
     if len(unknown):
         raise InputError(

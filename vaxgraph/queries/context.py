@@ -1,7 +1,7 @@
 """What every analysis is given: one finished state of a study."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -32,6 +32,15 @@ class Labelling:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """What the user's random samples say of each relevant tweet. No `tweets` if none is usable."""
+
+    # id, user_id, stratum, drawn, and for each stance the model's p_ and the label's y_ or null.
+    tweets: pl.LazyFrame | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Context:
     store: Store
     settings: Settings
@@ -41,6 +50,8 @@ class Context:
     users: pl.LazyFrame
     # Pairs of user_id and month. An update of Neo4j computes for these alone.
     scope: pl.DataFrame | None = None
+    # Its argument says whether the labels of models that were asked may stand in for people's.
+    sampling: Callable[[bool], Sampling] = lambda _: Sampling()
 
     def within(self, scope: pl.DataFrame | None) -> Self:
         return replace(self, scope=scope)
@@ -81,6 +92,11 @@ class Context:
         known = {**values, **vars(part), "majority": self.settings.class_majority}
         parameters = {name: _plain(known[name]) for name in re.findall(r"\$(\w+)", cypher)}
         return self.store.read(cypher, parameters, columns)
+
+    @cached_property
+    def remembered(self) -> dict[tuple[str, Slice], pl.DataFrame]:
+        """Answers, by query and slice, that several analyses of one report need."""
+        return {}
 
     @cached_property
     def days(self) -> pl.DataFrame:

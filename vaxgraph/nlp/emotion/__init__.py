@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from vaxgraph.nlp.emotion.lexicon import EMOTIONS, Lexicon
+from vaxgraph.core.vocabulary import EMOTIONS
+from vaxgraph.nlp.emotion.lexicon import Lexicon
+from vaxgraph.nlp.emotion.second_pass import second_pass
 from vaxgraph.nlp.emotion.shipped import shipped_ratings
 from vaxgraph.nlp.emotion.user_file import read_ratings
 
-__all__ = ["EMOTIONS", "Lexicon", "load_lexicon"]
+__all__ = ["EMOTIONS", "Lexicon", "load_lexicon", "second_pass"]
 
 
 def load_lexicon(path: Path | None = None) -> Lexicon:

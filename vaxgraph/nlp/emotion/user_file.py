@@ -5,7 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from vaxgraph.core.errors import InputError
-from vaxgraph.nlp.emotion.lexicon import EMOTIONS, RATINGS, entry_form
+from vaxgraph.core.vocabulary import EMOTIONS
+from vaxgraph.nlp.emotion.lexicon import RATINGS, entry_form
 
 _TAB_SEPARATED = (".tsv", ".tab", ".txt")
 

@@ -2,4 +2,85 @@
 
 import click
 
-COMMANDS: list[click.Command] = []
+from vaxgraph.cli.options import SLICE, command, count, flag, option
+from vaxgraph.core.vocabulary import LABEL_VIEWS, SAMPLE_KINDS
+
+_GUIDE = option("--guide", metavar="FILE", help="Your own labelling guide, as a text file.")
+
+COMMANDS = [
+    click.Group(
+        "labels",
+        [
+            command(
+                "sample",
+                "Draw tweets to label, and write them to a sheet.\n\n"
+                "FILE is .xlsx or .csv, by default sample-N.xlsx. A random sample corrects "
+                "shares. An informative one holds the model's hardest cases, for training.",
+                click.Argument(["file"], required=False),
+                count("--size", 300, "How many tweets."),
+                option("--kind", type=click.Choice(SAMPLE_KINDS), default=SAMPLE_KINDS[0]),
+                count("--seed", 0, "Another seed gives other tweets.", least=0),
+                _GUIDE,
+                *SLICE,
+                method="labels_sample",
+            ),
+            command(
+                "sheet",
+                "Write an earlier sample's empty sheet again.",
+                click.Argument(["sample"], type=int),
+                click.Argument(["file"]),
+                _GUIDE,
+                method="labels_sheet",
+            ),
+            command(
+                "import",
+                "Store the labels that people gave.\n\n"
+                "A file holds one rater, a column for each, or a column named rater. A corrected "
+                "file replaces that rater's labels.",
+                click.Argument(["sources"], nargs=-1, required=True, metavar="FILE..."),
+                option("--rater", metavar="NAME", help="Who gave them. [default: the file's name]"),
+                option(
+                    "--column",
+                    "columns",
+                    multiple=True,
+                    metavar="NAME",
+                    help="A column of labels. Repeat it for each rater.",
+                ),
+                option("--encoding", metavar="NAME", help="If a file is not UTF-8."),
+                method="labels_import",
+            ),
+            command(
+                "agreement",
+                "Show how far raters agree, and how often the model is right.",
+                count("--sample", None, "Only the tweets of this sample."),
+                method="labels_agreement",
+            ),
+            command(
+                "ask",
+                "Have a language model label a sample.\n\n"
+                "ADDRESS is that of an OpenAI-compatible server, such as http://HOST:PORT/v1. Any "
+                "key comes from VAXGRAPH_API_KEY. Without --send, it says what would be sent.",
+                click.Argument(["address"]),
+                option("--model", required=True, metavar="NAME", help="The model to ask."),
+                count("--sample", None, "Which sample. [default: the latest]"),
+                _GUIDE,
+                count("--parallel", 4, "Requests at a time."),
+                flag("--send", "Send the texts."),
+                method="labels_ask",
+            ),
+            command(
+                "list",
+                "List the labels by rater, by sample or one by one.",
+                option("--view", type=click.Choice(LABEL_VIEWS), default=LABEL_VIEWS[0]),
+                method="labels_list",
+            ),
+            command(
+                "remove",
+                "Remove all labels of one rater or asked model.",
+                click.Argument(["rater"]),
+                method="labels_remove",
+            ),
+        ],
+        help="Label a sample, to correct shares, measure the model or train one.",
+    )
+]

@@ -14,6 +14,8 @@ from vaxgraph.pipeline.records import scan, write_part
 
 STORED_ID = pl.coalesce("record_id", "id").alias("id")
 PEOPLE, MODEL = "people", "model"
+# The rater of the labels that came in a loaded file's stance column.
+FILE_RATER = "(loaded file)"
 
 # One row for each rater and tweet. `origin` is the imported file, or the model's address.
 LABELS = pl.Schema(dict.fromkeys(["id", "rater", "stance", "origin"], pl.String()))

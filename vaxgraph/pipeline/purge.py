@@ -4,6 +4,7 @@ from pathlib import Path
 
 from vaxgraph.pipeline.files import UNFINISHED, remove, replacing
 from vaxgraph.pipeline.folder import StudyFolder
+from vaxgraph.pipeline.label_store import LabelStore
 from vaxgraph.pipeline.records import SHAPES, Records, scan, write_part
 from vaxgraph.pipeline.scrubbing import Scrubber
 from vaxgraph.pipeline.tombstones import Tombstones
@@ -21,11 +22,13 @@ def finish_purge(folder: StudyFolder) -> None:
     scrubber = Scrubber(Tombstones(folder.records, folder.settings().id))
     parts = [(part, getattr(scrubber, table)) for table in SHAPES for part in records.parts(table)]
     parts += [(load / "sources.parquet", scrubber.sources) for load in records.loads]
+    parts += [(part, scrubber.labels) for part in LabelStore(folder.labels).parts()]
     for part, scrub in parts:
         before = scan(part).collect()
         if not (after := scrub(before)).equals(before):
             with replacing(part, durable=True) as scratch:
                 write_part(after, scratch)
     leftovers = [*folder.records.rglob(f"{UNFINISHED}*"), *folder.path.glob(f"{UNFINISHED}*")]
+    leftovers += folder.labels.glob(f"{UNFINISHED}*")
     for path in (*leftovers, folder.report_file, folder.cache, purge_marker(folder)):
         remove(path)

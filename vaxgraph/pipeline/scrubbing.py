@@ -85,6 +85,10 @@ class Scrubber:
         """A timeline's file is named after its author."""
         return self._blank(sources, "path", "(forgotten)")
 
+    def labels(self, labels: pl.DataFrame) -> pl.DataFrame:
+        """The user's labels, or the rows of a sample."""
+        return labels.filter(~self.forgotten.covers(labels, "id", "tweet"))
+
     def _person(
         self, table: pl.DataFrame, user: str, handle: str | pl.Expr, by_handle: bool = True
     ) -> pl.Series:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -11,6 +11,7 @@ import polars as pl
 
 from vaxgraph.core.errors import BusyError, EngineError, NoDataError
 from vaxgraph.core.progress import progress
+from vaxgraph.pipeline import models
 from vaxgraph.pipeline.annotation import Annotator, repeated_texts
 from vaxgraph.pipeline.corpus import build_corpus, write_cached
 from vaxgraph.pipeline.engines import EmbeddedEngine, Engine, choose_engine
@@ -20,10 +21,11 @@ from vaxgraph.pipeline.inputs import DEMO_KEY
 from vaxgraph.pipeline.label_store import PEOPLE, LabelStore, label_of, majority
 from vaxgraph.pipeline.purge import finish_purge
 from vaxgraph.pipeline.records import Records
+from vaxgraph.pipeline.sample_design import sampling
 from vaxgraph.pipeline.state import STAGES, Plan, State
 from vaxgraph.pipeline.tombstones import Tombstones
 from vaxgraph.pipeline.versions import code_version
-from vaxgraph.queries.context import Context
+from vaxgraph.queries.context import Context, Sampling
 
 _BUSY = "Another command is updating the study, so this is its last finished state."
 
@@ -130,7 +132,15 @@ class Pipeline:
         with choose_engine(self.folder) as engine:
             state = self.for_reading(engine)
             with engine.reading(state) as store:
-                yield state.context(store), state
+                yield replace(state.context(store), sampling=partial(self._sampling, state)), state
+
+    def _sampling(self, state: State, model_labels: bool) -> Sampling:
+        if not self.labels.samples:
+            return Sampling()
+        # An earlier state may hold another model's guesses, and what that was trained on is lost.
+        if state.plan.stages != self.state.plan.stages:
+            return Sampling(None, ("No corrected shares until the study is up to date.",))
+        return sampling(state, self.labels, models.trained_on(self.folder), model_labels)
 
     def pending(self) -> list[str]:
         """The stages that the next analysis will run."""

@@ -4,7 +4,7 @@ import polars as pl
 
 from vaxgraph.core.errors import require_choice, require_positive
 from vaxgraph.core.slice import Slice
-from vaxgraph.core.vocabulary import STEPS
+from vaxgraph.core.vocabulary import STEPS, WHOLE_SLICE
 from vaxgraph.queries.context import Context
 
 NO_DATA = "no data"
@@ -18,10 +18,19 @@ def roll_up(
     groups: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """Sum the numbers of `daily` for each period of the slice, and for each row of `groups`."""
-    require_choice("step", step, STEPS)
-    days = context.periods(part, step).with_columns(pl.col("day").cast(pl.String))
+    days = period_days(context, part, step)
     sums = daily.join(days.select("day", "period"), "day").drop("day")
     return complete(days, sums, groups)
+
+
+def period_days(context: Context, part: Slice, step: str) -> pl.DataFrame:
+    """The slice's days, written as the graph writes them, each with its period."""
+    require_choice("step", step, (*STEPS, WHOLE_SLICE))
+    if step == WHOLE_SLICE:
+        days = context.periods(part, "day").with_columns(period=pl.lit(step), start=pl.min("day"))
+    else:
+        days = context.periods(part, step)
+    return days.with_columns(pl.col("day").cast(pl.String))
 
 
 def complete(

@@ -8,20 +8,28 @@ from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.graph.schema import ATTRIBUTE_PREFIX
 from vaxgraph.queries.context import Context, Labelling
+from vaxgraph.queries.corrected import with_corrections
 from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
 
 _COUNTS = {"day": pl.String, "stance": pl.String, "tweets": pl.Int64}
 
 
 def stance_series(
-    context: Context, part: Slice, by: str = "month", window: int = 1, attribute: str | None = None
+    context: Context,
+    part: Slice,
+    by: str = "month",
+    window: int = 1,
+    attribute: str | None = None,
+    model_labels: bool = False,
 ) -> Result:
-    """Counts of each stance, and their shares of the tweets that have one."""
+    """Counts of each stance, their shares of the tweets that have one, and corrected shares."""
     counts = _counts(context, part)
     notes = (*slice_notes(context, part), *describe_labels(context.labelling, counts))
-    groups = None
+    uncertain = bool(counts["source"].ne_missing("user").any())
+    groups = members = None
     if attribute is not None:
-        counts = _counts_by_attribute(context, part, attribute)
+        name, members = _members(context, attribute)
+        counts = _counts_by_group(context, part, name, members)
         groups = counts.select(pl.col("group").unique().sort(nulls_last=True))
     tweets, stance = pl.col("tweets"), pl.col("stance")
     daily = counts.select(
@@ -33,7 +41,10 @@ def stance_series(
     )
     shares = {f"{name}_share": ratio(name, "labelled") for name in STANCES}
     table = roll_up(context, part, by, daily, groups).with_columns(**shares)
-    return Result(finish(table, list(shares), window, "group" if attribute else None), notes)
+    result = Result(finish(table, list(shares), window, "group" if attribute else None), notes)
+    if uncertain:
+        return with_corrections(result, context, part, by, members, model_labels)
+    return result
 
 
 def label_notes(context: Context, part: Slice) -> tuple[str, ...]:
@@ -62,10 +73,14 @@ def describe_labels(labelling: Labelling, counts: pl.DataFrame) -> tuple[str, ..
 
 
 def _counts(context: Context, part: Slice) -> pl.DataFrame:
-    return context.read("stance", part, _COUNTS | {"lang": pl.String, "source": pl.String})
+    if ("stance", part) not in context.remembered:
+        columns = _COUNTS | {"lang": pl.String, "source": pl.String}
+        context.remembered["stance", part] = context.read("stance", part, columns)
+    return context.remembered["stance", part]
 
 
-def _counts_by_attribute(context: Context, part: Slice, attribute: str) -> pl.DataFrame:
+def _members(context: Context, attribute: str) -> tuple[str, pl.DataFrame]:
+    """The attribute's stored name, and each `user_id` with its `group`."""
     context.require_authors()
     columns = {
         name.removeprefix(ATTRIBUTE_PREFIX): name
@@ -75,8 +90,14 @@ def _counts_by_attribute(context: Context, part: Slice, attribute: str) -> pl.Da
     name = attribute_name(attribute)
     require_choice("user attribute", name, sorted(columns))
     values = context.users.select(user_id="id", group=pl.col(columns[name]).cast(pl.String))
+    return name, values.collect()
+
+
+def _counts_by_group(
+    context: Context, part: Slice, name: str, members: pl.DataFrame
+) -> pl.DataFrame:
     counts = context.read("stance_by_author", part, _COUNTS | {"user_id": pl.String})
-    counts = counts.join(values.collect(), "user_id")
+    counts = counts.join(members, "user_id")
     if counts.height and counts["group"].null_count() == counts.height:
         raise NoDataError(f"No author has a value for {name}. Load a table of users that has it.")
     return counts

@@ -19,7 +19,12 @@ class Stance(StudyBase):
         *,
         window: int = 1,
         attribute: str | None = None,
+        model_labels: bool = False,
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
-        """Stance counts and shares by day, ten-days or month, and by a user attribute."""
-        return self._analyse(stance.stance_series, part, by, window, attribute)
+        """Stance counts and shares by day, ten-days, month or all, and by a user attribute.
+
+        A labelled random sample adds corrected shares. With `model_labels`, the labels of
+        `labels_ask` serve where people gave none.
+        """
+        return self._analyse(stance.stance_series, part, by, window, attribute, model_labels)

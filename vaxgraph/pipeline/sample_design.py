@@ -1,0 +1,103 @@
+"""Which labels are a fair sample, and of which tweets."""
+
+import numpy as np
+import polars as pl
+
+from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.pipeline.label_store import MODEL, PEOPLE, STORED_ID, LabelStore, leading
+from vaxgraph.pipeline.state import State
+from vaxgraph.queries.context import Sampling
+from vaxgraph.queries.corrected import GUESSES, LABELS
+from vaxgraph.queries.correction import FEWEST_LABELS, MOST_UNKNOWN
+
+
+def sampling(state: State, store: LabelStore, trained: pl.Series, model_labels: bool) -> Sampling:
+    """`trained` holds the ids of the tweets that the study's model was fitted on."""
+    random = {number: rows for number, (kind, rows) in store.samples.items() if kind == "random"}
+    if not random:
+        return Sampling()
+    labels = _labels(state, store, model_labels)
+    usable, notes = [], []
+    every = store.drawn().with_columns(alone=pl.col("on_sheet").sum().over("id") == 1)
+    for number, rows in random.items():
+        drawn, note = _fair_part(every.filter(number=number), labels["id"], trained)
+        usable += [(rows, drawn)] if len(drawn) else []
+        notes += [f"Sample {number} {note}"] if note else []
+    if not usable:
+        return Sampling(None, (*notes, _how_to_go_on(store, model_labels)))
+    tweets = (
+        state.tweets()
+        .filter("relevant")
+        .select("id", pl.col(GUESSES).fill_null(1 / 3), key=STORED_ID, user_id="author_id")
+        .join(labels.lazy().rename({"id": "key"}), "key", "left")
+        .collect()
+    )
+    key = tweets["key"]
+    frames = [key.is_in(rows.select("id").collect()["id"].implode()) for rows, _ in usable]
+    outside = ~pl.any_horizontal(frames)
+    # Tweets had the same chance to be drawn if the same samples could have taken them. The model
+    # errs less on what it was trained on, and a label from no sample speaks for its tweet alone.
+    apart = [*frames, key.is_in(trained.implode()), outside & pl.col(LABELS[0]).is_not_null()]
+    stratum = pl.struct(**{str(n): flag for n, flag in enumerate(apart)}).rank("dense")
+    drawn = pl.concat(ids for _, ids in usable)
+    tweets = tweets.with_columns(stratum=stratum.cast(pl.Int64), drawn=key.is_in(drawn.implode()))
+    return Sampling(tweets.drop("key").lazy(), tuple(notes))
+
+
+def _labels(state: State, store: LabelStore, model_labels: bool) -> pl.DataFrame:
+    """Each labelled tweet's share in each stance.
+
+    Stances that tie share the tweet, since leaving out the hard cases would bias the sample.
+    """
+    voted = leading(store.labels(PEOPLE))
+    own = state.table("tweets").select(STORED_ID, stance="own_stance").drop_nulls().collect()
+    sources = [voted.unique("id", keep="none"), own, voted]
+    found, *others = [*sources, leading(store.labels(MODEL))] if model_labels else sources
+    for other in others:
+        found = pl.concat([found, other.join(found, "id", "anti")])
+    named = zip(STANCES, LABELS, strict=True)
+    return found.group_by("id").agg((pl.col("stance") == s).mean().alias(y) for s, y in named)
+
+
+def _fair_part(
+    drawn: pl.DataFrame, labelled: pl.Series, trained: pl.Series
+) -> tuple[pl.Series, str]:
+    """The ids of the stretch that is labelled and not trained on, and what else to say.
+
+    A sheet is in random order, so a stretch of it is a random sample. Rows picked by eye are not.
+    """
+    sheet = drawn.filter("on_sheet").sort("place")
+    done = sheet["id"].is_in(labelled.implode())
+    start = _run(sheet["id"].is_in(trained.implode()), 0.5)
+    end = start + _run(done[start:], MOST_UNKNOWN)
+    # Where training ends, what is left may be only the tweets that had no label to train on.
+    if start and done[start:end].sum() < FEWEST_LABELS:
+        return drawn["id"].clear(), "trained this model, so it cannot correct it."
+    places = [0, *sheet["place"]]
+    ids = drawn.filter(pl.col("place").is_between(places[start], places[end], "right"))["id"]
+    blank = int((~done[start:end]).sum())
+    # A tweet that is on another sheet too may have got its label there.
+    if stray := int((done & sheet["alone"])[end:].sum()):
+        return ids, (
+            f"has gaps from row {end + 1} on, so its {stray:,} later labels are no random sample "
+            "and correct nothing. Fill the gaps."
+        )
+    return ids, f"has {blank:,} rows left blank, which widen the intervals." if blank else ""
+
+
+def _run(marked: pl.Series, exceptions: float) -> int:
+    """The length of the leading stretch in which fewer than that share of rows are unmarked."""
+    gains = np.cumsum(np.where(marked.to_numpy(), exceptions, exceptions - 1))
+    return int(np.argmax(np.concatenate([[0], gains.round(6)])))
+
+
+def _how_to_go_on(store: LabelStore, model_labels: bool) -> str:
+    if store.labels(MODEL).height and not model_labels:
+        return (
+            "For corrected shares, have people label a sheet of `vaxgraph labels sample`. "
+            "`--model-labels` trusts the model that you asked instead."
+        )
+    return (
+        "For corrected shares, label a sheet of `vaxgraph labels sample` from the top, and run "
+        "`vaxgraph labels import`."
+    )

@@ -4,17 +4,14 @@ import polars as pl
 
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
-from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
+from vaxgraph.core.vocabulary import EMOTIONS
+from vaxgraph.queries.scoring import Scoring, mean_score, scored_languages
+from vaxgraph.queries.series import finish, roll_up
 
-_EMOTIONS = ["happiness", "anger"]
 
-
-def emotion_series(context: Context, part: Slice, by: str = "month", window: int = 1) -> Result:
+def emotion_series(scoring: Scoring, part: Slice, by: str = "month", window: int = 1) -> Result:
     """The mean score of the tweets that have one, from 1 to 9 with 5 neutral."""
-    counts = ["tweets", *_EMOTIONS, *(f"{name}_tweets" for name in _EMOTIONS)]
-    daily = context.read("emotion", part, {"day": pl.String} | dict.fromkeys(counts, pl.Int64))
-    table = roll_up(context, part, by, daily).with_columns(
-        ratio(pl.col(name) / 10_000, f"{name}_tweets") for name in _EMOTIONS
-    )
-    return Result(finish(table, _EMOTIONS, window), slice_notes(context, part))
+    daily = scoring.daily(part)
+    sums = daily.select("day", "tweets", *EMOTIONS, pl.col("^.*_tweets$"))
+    table = roll_up(scoring.context, part, by, sums).with_columns(map(mean_score, EMOTIONS))
+    return scoring.result(finish(table, list(EMOTIONS), window), part, scored_languages(daily))

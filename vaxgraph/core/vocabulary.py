@@ -13,6 +13,7 @@ SAMPLE_KINDS = ("random", "informative")
 LABEL_VIEWS = ("raters", "samples", "tweets")
 KEYWORD_VIEWS = ("matches", "share", "missing")
 THEME_VIEWS = ("shares", "coverage", "correlation", "uncovered")
+MEASURES = ("in_degree", "density", "clustering", "path_length", "homophily")
 BLOCK_DAYS = (28, 14, 7, 1)
 COMPARE_VIEWS = (
     "verdicts",

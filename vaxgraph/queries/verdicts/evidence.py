@@ -1,0 +1,106 @@
+"""The series that each measure is tested on, and whether they hold enough to be tested."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vaxgraph.queries.verdicts.activity import Flags, Floats, divide
+from vaxgraph.queries.verdicts.blocks import LEAST_AUTHORS, LEAST_INTERACTIONS, Blocks, needed
+from vaxgraph.queries.verdicts.series import Series
+
+TESTED = ("in_degree", "clustering", "path_length", "homophily")
+
+LEAST_TRIANGLES = 10
+LEAST_REACH = 5
+LEAST_TIES = 100
+LEAST_AGREEMENT = 0.03
+# Agreement is a divisor, so it must also stand this many standard errors above zero.
+_AGREEMENT_ERRORS = 3
+# If errors that repeat make up three quarters of the agreement, accuracy moves four times as much.
+_LEVERAGE = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A measure over the blocks that can bear it.
+
+    Each value is corrected for something, such as size. No correction is exact, so where one of
+    the `nuisances` moves at the date, a step must also show in the `checks`, which err both ways.
+    """
+
+    blocks: Blocks
+    values: Floats
+    covariate: Floats | None = None
+    nuisances: list[Floats] = field(default_factory=list)
+    checks: list[Floats] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Lack:
+    """Why a measure cannot be tested."""
+
+    reason: str
+
+
+def evidence(measure: str, blocks: Blocks, series: Series) -> Evidence | Lack:
+    if not blocks.enough:
+        return _too_few(blocks, f"{LEAST_INTERACTIONS} interactions by {LEAST_AUTHORS} authors")
+    if measure == "homophily":
+        return homophily_evidence(blocks, series)
+    if measure == "clustering" and (mean := series["triangles, full"].mean()) < LEAST_TRIANGLES:
+        return Lack(
+            f"a block has {mean:.1f} triangles on average, and {LEAST_TRIANGLES} are needed"
+        )
+    if measure == "path_length" and (mean := series["reach, full"].mean()) < LEAST_REACH:
+        return Lack(
+            f"an author reaches {mean:.1f} users along ties on average, and {LEAST_REACH} are needed"
+        )
+    pace, thinned = np.log(series["pace"]), series[f"{measure}, equal pace"]
+    if measure == "in_degree":
+        nuisances = [pace, np.log(series["interactions"])]
+        return Evidence(
+            blocks, thinned, pace, nuisances, [thinned, series["in_degree, equal volume"]]
+        )
+    full = series[f"{measure}, full"]
+    return Evidence(blocks, full, pace, [pace], [full, thinned])
+
+
+def homophily_evidence(blocks: Blocks, series: Series) -> Evidence | Lack:
+    between, within = series["between"], series.get("within")
+    what = "the attribute" if within is None else "a stance"
+    needs: dict[str, Flags] = {
+        f"{LEAST_TIES} ties between users who have {what}": series["labelled_ties"] >= LEAST_TIES,
+        "ties in more than one group": np.isfinite(between),
+    }
+    if within is not None:
+        # By chance alone, agreement among three stances has a variance of a half for each pair.
+        error = np.sqrt(divide(np.full_like(within, 0.5), series["further_tweets"]))
+        needs["enough agreement among each user's stance labels to correct their errors"] = (
+            within >= np.maximum(LEAST_AGREEMENT, _AGREEMENT_ERRORS * error)
+        )
+    usable = np.ones(len(blocks), bool)
+    for need, met in needs.items():
+        usable &= met
+        if not (run := blocks.narrowed(usable)).enough:
+            return _too_few(run, need)
+    between = between[run.within(blocks)]
+    if within is None:
+        return Evidence(run, between)
+    within = within[run.within(blocks)]
+    if np.mean(np.abs(between) > within) > 1 / 4:
+        return Lack(
+            "users' stance labels agree more with their partners' than with their own, "
+            "so their errors cannot be corrected"
+        )
+    # The correction takes the labels' agreement for their accuracy. The checks suppose that
+    # accuracy stayed as it was, and that it moved more than agreement did.
+    usual = within.mean()
+    checks = [between / usual, between / usual * (usual / within) ** _LEVERAGE]
+    return Evidence(run, (between / within).clip(-1, 1), None, [within], checks)
+
+
+def _too_few(run: Blocks, need: str) -> Lack:
+    return Lack(
+        f"{needed(run.days)} blocks of {run.days} day{'s' * (run.days > 1)} in a row on each side "
+        f"of the date need {need}, and there are {run.before} before and {run.after} after"
+    )

@@ -17,6 +17,7 @@ from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.ingest import language_codes
 from vaxgraph.nlp import annotators
 from vaxgraph.nlp.stance import StanceModel
+from vaxgraph.nlp.stance.own.transformer import TransformerModel
 from vaxgraph.pipeline.files import file_digest, fingerprint
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.memo import memoised
@@ -156,7 +157,8 @@ class Annotator:
 
     def _run(self, step: str, description: str, rows: pl.DataFrame, work: _Step) -> pl.DataFrame:
         folder = self.cache and self.cache / self.versions[step]
-        return memoised(folder, description, rows, work)
+        heavy = step == "stance" and isinstance(self.model, TransformerModel)
+        return memoised(folder, description, rows, work, heavy)
 
 
 def repeated_texts(tweets: pl.LazyFrame) -> pl.Series:

@@ -61,6 +61,6 @@ def file_digest(path: Path) -> str:
 
 
 def _flush(path: Path) -> None:
-    for file in path.iterdir() if path.is_dir() else [path]:
+    for file in filter(Path.is_file, path.rglob("*")) if path.is_dir() else [path]:
         with file.open("r+b") as handle:
             os.fsync(handle.fileno())

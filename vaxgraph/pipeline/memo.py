@@ -14,6 +14,7 @@ from vaxgraph.pipeline.files import replacing
 from vaxgraph.pipeline.records import scan
 
 _BATCH = 25_000
+_HEAVY_BATCH = 1000
 
 
 def memoised(
@@ -21,8 +22,13 @@ def memoised(
     description: str,
     inputs: pl.DataFrame,
     annotate: Callable[[pl.DataFrame], pl.DataFrame],
+    heavy: bool = False,
 ) -> pl.DataFrame:
-    """Apply a pure function of rows. Each finished batch is saved, and survives a crash."""
+    """Apply a pure function of rows. Each finished batch is saved, and survives a crash.
+
+    A `heavy` function is slow and uses every core itself, so it gets one small batch at a time.
+    """
+    size, threads = (_HEAVY_BATCH, 1) if heavy else (_BATCH, os.cpu_count())
     if inputs.is_empty():
         return annotate(inputs)
     keys = inputs.hash_rows().rename("key")
@@ -34,7 +40,7 @@ def memoised(
     rows = wanted.arg_true()
 
     def work(start: int) -> pl.DataFrame:
-        batch = rows.slice(start, _BATCH)
+        batch = rows.slice(start, size)
         done = annotate(inputs[batch]).with_columns(keys[batch])
         if folder:
             with replacing(folder / f"part-{uuid.uuid4().hex}.parquet") as scratch:
@@ -42,7 +48,7 @@ def memoised(
         advance(len(batch))
         return done
 
-    with progress(description, len(rows)) as advance, ThreadPoolExecutor(os.cpu_count()) as pool:
-        known += pool.map(work, range(0, len(rows), _BATCH))
+    with progress(description, len(rows)) as advance, ThreadPoolExecutor(threads) as pool:
+        known += pool.map(work, range(0, len(rows), size))
     joined = keys.to_frame().join(pl.concat(known), "key", "left", maintain_order="left")
     return joined.drop("key")

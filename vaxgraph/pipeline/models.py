@@ -1,17 +1,27 @@
 """The stance models of a study, and which of them labels it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
+from vaxgraph.core.errors import InputError
 from vaxgraph.nlp.stance import StanceModel, default_model
-from vaxgraph.pipeline.files import UNFINISHED, remove, replacing
+from vaxgraph.nlp.stance.own import open_model
+from vaxgraph.nlp.stance.own.card import CARD, Card
+from vaxgraph.nlp.stance.own.transformer import TransformerModel
+from vaxgraph.pipeline.files import UNFINISHED, file_digest, remove, replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.records import scan, write_part
 
 DEFAULT = "default"
 TRAINED_ON = "trained_on.parquet"
+
+_NAME = re.compile(r"\w([\w.-]{0,78}\w)?")
 
 
 def active_file(folder: StudyFolder) -> Path:
@@ -25,7 +35,47 @@ def active_name(folder: StudyFolder) -> str:
 
 def active_model(folder: StudyFolder) -> StanceModel:
     """The model that labels this study. The folder need not hold a study."""
-    return default_model()
+    name = active_name(folder)
+    return default_model() if name == DEFAULT else open_model(folder.models / name)
+
+
+def stored_names(folder: StudyFolder) -> list[str]:
+    found = (path.name for path in folder.models.glob("*/") if path.is_dir())
+    return sorted(name for name in found if _NAME.fullmatch(name))
+
+
+def transformers(folder: StudyFolder) -> Iterator[StanceModel]:
+    for name in stored_names(folder):
+        with suppress(InputError):
+            if isinstance(model := open_model(folder.models / name), TransformerModel):
+                yield model
+
+
+def free_name(folder: StudyFolder, wanted: str | None) -> str:
+    """A stored model is never replaced, since published results may rest on it."""
+    if wanted is None:
+        numbered = (f"model-{number}" for number in count(1))
+        return next(name for name in numbered if not (folder.models / name).exists())
+    if not _NAME.fullmatch(wanted) or wanted.lower() in (DEFAULT, active_file(folder).name):
+        raise InputError(
+            f"A model cannot be named {wanted!r}. Choose another --name, of letters, digits and "
+            "hyphens."
+        )
+    if (folder.models / wanted).exists():
+        raise InputError(
+            f"This study has a model named {wanted} already. Choose another --name, or run "
+            f"`vaxgraph models remove {wanted}`."
+        )
+    return wanted
+
+
+def seal(model: Path, card: Card, ids: pl.Series | None) -> None:
+    """Finish a folder of weights with its card, and the ids of the tweets that were fitted."""
+    files = sorted(path for path in model.rglob("*") if path.is_file())
+    digests = {path.relative_to(model).as_posix(): file_digest(path) for path in files}
+    write_text(model / CARD, msgspec.structs.replace(card, files=digests).to_json())
+    if ids is not None:
+        write_part(ids.sort().to_frame("id"), model / TRAINED_ON)
 
 
 def trained_on(folder: StudyFolder) -> pl.Series:
@@ -46,11 +96,11 @@ def forget_tweets(folder: StudyFolder, ids: Iterable[str]) -> list[str]:
     for path in sorted(folder.models.glob(f"*/{TRAINED_ON}")):
         before, name = fitted_ids(path.parent), path.parent.name
         after = before.filter(~before.is_in(gone))
-        if count := len(before) - len(after):
+        if lost := len(before) - len(after):
             with replacing(path, durable=True) as scratch:
                 write_part(after.to_frame(), scratch)
             notes.append(
-                f"The model {name} was trained on {count:,} of these tweets. It keeps neither "
+                f"The model {name} was trained on {lost:,} of these tweets. It keeps neither "
                 "their ids nor their texts, but its weights still reflect their words. To be rid "
                 "of that, run `vaxgraph models train`, `models use` with the new model, and "
                 f"`models remove {name}`."

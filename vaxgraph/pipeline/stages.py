@@ -49,6 +49,8 @@ class Pipeline:
     @cached_property
     def state(self) -> State:
         sources, steps = self.records.sources, self.annotator.versions
+        model = self.annotator.model
+        credit = model.name, [model.describe_accuracy(lang) for lang in model.languages]
         inputs = {
             "corpus": (
                 code_version("core", "pipeline"),
@@ -56,7 +58,7 @@ class Pipeline:
                 len(self.forgotten),
             ),
             "relevance": (steps["language"], steps["keywords"]),
-            "annotations": (steps["stance"], steps["content"], self._votes.write_csv()),
+            "annotations": (steps["stance"], steps["content"], self._votes.write_csv(), credit),
             "graph": (code_version("graph", "queries"), self.settings),
         }
         stages, digest = {}, self.settings.id
@@ -172,6 +174,9 @@ class Pipeline:
         states = [state for state in (self.state, self._finished(), *still_read) if state]
         keep = {name for state in states for name in state.plan.stages.values()}
         keep |= {*self.annotator.versions.values(), self._finished_file.name, "neo4j", "report"}
+        # These took hours, and the user may come back to them.
+        idle = (replace(self.annotator, model=slow) for slow in models.transformers(self.folder))
+        keep |= {"comparison", *(annotator.versions["stance"] for annotator in idle)}
         for path in self.folder.cache.iterdir():
             if path.name not in keep:
                 # Windows refuses while a reader has the file open; a later sweep gets it.

@@ -8,24 +8,18 @@ import polars as pl
 import torch
 
 from vaxgraph.core.progress import progress
+from vaxgraph.nlp.stance.cleaning import lightly_cleaned
 from vaxgraph.nlp.stance.fitting import Floats
-from vaxgraph.nlp.text import normalise
 
 LONGEST = 96
 _BATCH = 32
 _WARM_UP = 0.06
 
 
-def lightly_cleaned(texts: pl.Series) -> pl.Series:
-    """Keep case, stop words and emoji; shorten links and handles; spell Persian in one way."""
-    text = (
-        pl.lit(texts)
-        .str.replace_all(r"https?://\S+", "http")
-        .str.replace_all(r"(?:@\w+\s*)+", "@user ")
-        .str.replace_many({"&amp;": "&", "&gt;": ">", "&lt;": "<"})
-    )
-    persian = pl.when(text.str.contains(r"\p{Arabic}")).then(normalise(text)).otherwise(text)
-    return pl.select(persian.str.replace_all(r"\s+", " ").str.strip_chars()).to_series()
+def best_device() -> torch.device:
+    """A GPU where there is one."""
+    found = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+    return found or torch.device("cpu")
 
 
 def scores(model: Any, tokenizer: Any, texts: pl.Series) -> Floats:

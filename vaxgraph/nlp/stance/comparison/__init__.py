@@ -1,0 +1,1 @@
+"""The classifiers and the preprocessing that published studies compared."""

@@ -1,0 +1,163 @@
+"""The Bangladesh study's four networks, with its layer sizes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import partial
+from itertools import chain, pairwise
+
+import numpy as np
+import polars as pl
+import torch
+from torch import Tensor, nn
+
+from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.nlp.stance.comparison.variants import tokens
+from vaxgraph.nlp.stance.encoder import best_device
+from vaxgraph.nlp.stance.fitting import one_hot
+from vaxgraph.nlp.stance.own.folds import assign_folds
+from vaxgraph.nlp.stance.own.guesses import Floats, guesses
+
+_LONGEST = 64
+_BATCH = 32
+_DIMENSIONS = 100
+_MOST_EPOCHS, _PATIENCE = 30, 4
+# One training text in this many is kept back to say when to stop.
+_STOPPING = 6
+
+
+class _Recurrent(nn.Module):
+    def __init__(self, sizes: tuple[int, ...], both_ways: bool, dimensions: int) -> None:
+        super().__init__()
+        ways = 1 + both_ways
+        inputs = (dimensions, *(ways * size for size in sizes[:-1]))
+        self.layers = nn.ModuleList(
+            nn.LSTM(into, size, bidirectional=both_ways)
+            for into, size in zip(inputs, sizes, strict=True)
+        )
+        self.size = ways * sizes[-1]
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        packed = nn.utils.rnn.pack_padded_sequence(words, lengths.cpu(), True, False)
+        for layer in self.layers:
+            packed, (last, _) = layer(packed)
+            packed = packed._replace(data=nn.functional.dropout(packed.data, 0.2, self.training))
+        return torch.cat(tuple(last), dim=1)
+
+
+class _Convolutional(nn.Module):
+    size = 128
+
+    def __init__(self, dimensions: int) -> None:
+        super().__init__()
+        self.first = nn.Sequential(
+            nn.Dropout1d(0.3), nn.Conv1d(dimensions, 256, 3, padding=1), nn.ReLU(), nn.Dropout(0.3)
+        )
+        self.second = nn.Sequential(nn.Conv1d(256, self.size, 3, padding=1), nn.ReLU())
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        inside = (torch.arange(words.shape[1], device=words.device) < lengths[:, None])[:, None]
+        found: Tensor = self.second(self.first(words.mT) * inside) * inside
+        return found.amax(dim=2)
+
+
+class _Temporal(nn.Module):
+    """Causal, dilated, residual convolutions (Bai et al. 2018), read at the last word."""
+
+    size = 256
+
+    def __init__(self, dimensions: int) -> None:
+        super().__init__()
+        self.entry = nn.Sequential(nn.Dropout1d(0.3), nn.Conv1d(dimensions, self.size, 1))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(
+                nn.ConstantPad1d((2 * gap, 0), 0.0),
+                nn.Conv1d(self.size, self.size, 3, dilation=gap),
+                nn.ReLU(),
+            )
+            # Together they reach back over the longest text.
+            for gap in (1, 3, 9, 27)
+        )
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        found: Tensor = self.entry(words.mT)
+        for block in self.blocks:
+            found = found + block(found)
+        return found[torch.arange(len(found)), :, lengths - 1]
+
+
+# Each network's reader of word vectors, its dense layers and its dropout.
+_NETWORKS: dict[
+    str, tuple[Callable[[int], _Recurrent | _Convolutional | _Temporal], tuple[int, ...], float]
+] = {
+    "lstm": (partial(_Recurrent, (256, 128), False), (128, 64), 0.2),
+    "bilstm": (partial(_Recurrent, (100, 32), True), (128, 64), 0.2),
+    "cnn": (_Convolutional, (512, 256), 0.3),
+    "tcn": (_Temporal, (512, 256, 128), 0.3),
+}
+
+
+class _Network(nn.Module):
+    def __init__(self, name: str, words: list[list[str]], vectors: Mapping[str, Floats]) -> None:
+        """Given vectors stay fixed. Without them, it learns those of the repeated `words`."""
+        super().__init__()
+        counts = Counter(chain.from_iterable(words))
+        known = sorted(vectors or (word for word, count in counts.items() if count > 1))
+        # Number 0, for padding and unknown words, is a vector of zeros.
+        self.numbers = {word: number for number, word in enumerate(known, 1)}
+        if vectors:
+            table = torch.as_tensor(np.stack([vectors[word] for word in known]))
+            table = nn.functional.pad(table, (0, 0, 1, 0))
+            self.embedding = nn.Embedding(*table.shape, _weight=table, _freeze=True)
+        else:
+            self.embedding = nn.Embedding(len(known) + 1, _DIMENSIONS, padding_idx=0)
+            self.embedding.weight.data *= 0.1
+        reader, dense, dropout = _NETWORKS[name]
+        self.reader = reader(self.embedding.embedding_dim)
+        self.head = nn.Sequential(nn.Dropout(dropout))
+        for into, size in pairwise((self.reader.size, *dense)):
+            self.head.extend([nn.Linear(into, size), nn.ReLU(), nn.Dropout(dropout)])
+        self.head.extend([nn.BatchNorm1d(dense[-1]), nn.Linear(dense[-1], len(STANCES))])
+
+    def forward(self, texts: list[list[str]]) -> Tensor:
+        rows = [torch.tensor([self.numbers.get(w, 0) for w in text[:_LONGEST]]) for text in texts]
+        device = self.embedding.weight.device
+        words = self.embedding(nn.utils.rnn.pad_sequence(rows, batch_first=True).to(device))
+        lengths = torch.tensor([len(row) for row in rows], device=device)
+        scores: Tensor = self.head(self.reader(words, lengths))
+        return scores
+
+    @torch.no_grad()
+    def scores(self, texts: list[list[str]]) -> Tensor:
+        self.eval()
+        return torch.cat([self(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)])
+
+
+def fit_and_guess(
+    name: str, vectors: Mapping[str, Floats], seed: int, tweets: pl.DataFrame, others: pl.DataFrame
+) -> pl.DataFrame:
+    """Train until the loss on a part of `tweets` stops falling, and guess with the best epoch."""
+    torch.manual_seed(seed)
+    random, device = np.random.default_rng(seed), best_device()
+    kept_back = assign_folds(tweets, _STOPPING, seed) == 0
+    texts, checks = (tokens(tweets["text"].filter(rows)) for rows in (~kept_back, kept_back))
+    targets = one_hot(tweets["stance"])
+    balanced = torch.tensor(targets / targets.mean(axis=0), dtype=torch.float32, device=device)
+    wanted, checked = balanced[(~kept_back).to_numpy()], balanced[kept_back.to_numpy()]
+    network = _Network(name, texts, vectors).to(device)
+    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    losses, best = list[float](), network.state_dict()
+    while len(losses) < _MOST_EPOCHS and (not losses or np.argmin(losses[::-1]) < _PATIENCE):
+        network.train()
+        # Even batches, since normalising a last one of a single text would fail.
+        batches = np.array_split(random.permutation(len(texts)), -(-len(texts) // _BATCH))
+        for rows in batches:
+            optimiser.zero_grad()
+            loss = nn.functional.cross_entropy(network([texts[row] for row in rows]), wanted[rows])
+            torch.autograd.backward(loss)
+            optimiser.step()
+        losses.append(float(nn.functional.cross_entropy(network.scores(checks), checked)))
+        if losses[-1] == min(losses):
+            best = deepcopy(network.state_dict())
+    network.load_state_dict(best)
+    return guesses(network.scores(tokens(others["text"])).cpu().numpy())

@@ -66,6 +66,7 @@ SLICE = [
     flag("--retweets", "Count retweets in shares and classes."),
     flag("--drop-repeated", "Leave out tweets that repeat an earlier text."),
     flag("--drop-one-word", "Leave out tweets of one word."),
+    flag("--drop-coordinated", "Leave out the accounts that `coordination` lists."),
 ]
 TIES = option(
     "--ties",

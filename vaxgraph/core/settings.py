@@ -9,10 +9,11 @@ from pathlib import Path
 import msgspec
 
 from vaxgraph.core.calendar import Calendar
-from vaxgraph.core.errors import InputError, StudyError, require_choice
+from vaxgraph.core.errors import InputError, StudyError, require_choice, require_positive
 from vaxgraph.core.vocabulary import CALENDARS
 
 FORMAT = 1
+LONGEST_WINDOW = 86_400
 
 _TEMPLATE = """\
 # The stored format and this study's identity. Do not change these two.
@@ -31,6 +32,11 @@ class_majority = {class_majority}
 # The default threshold of a comparison leaves at most this many users in each period.
 network_users = {network_users}
 
+# Two accounts are coordinated if each has this many tweets that the other matches
+# within this many seconds.
+coordination_repeats = {coordination_repeats}
+coordination_seconds = {coordination_seconds}
+
 # Your own emotion lexicon, relative to this folder. Empty means ours.
 lexicon = {lexicon}
 """
@@ -45,6 +51,8 @@ class Settings:
     class_majority: int = 60
     network_users: int = 350
     lexicon: str = ""
+    coordination_repeats: int = 3
+    coordination_seconds: int = 60
 
     def __post_init__(self) -> None:
         require_choice("calendar", self.calendar, CALENDARS)
@@ -58,6 +66,9 @@ class Settings:
             raise InputError("class_majority must be from 50 to 99.")
         if self.network_users < 2:
             raise InputError("network_users must be 2 or more.")
+        require_positive("coordination_repeats", self.coordination_repeats)
+        if not 0 <= self.coordination_seconds <= LONGEST_WINDOW:
+            raise InputError(f"coordination_seconds must be from 0 to {LONGEST_WINDOW}.")
 
     @property
     def dates(self) -> Calendar:

@@ -24,6 +24,7 @@ class SliceOptions(TypedDict, total=False):
     retweets: bool
     drop_repeated: bool
     drop_one_word: bool
+    drop_coordinated: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Slice:
     retweets: bool = False
     drop_repeated: bool = False
     drop_one_word: bool = False
+    # Leaves out the tweets of accounts in a coordinated group, and the ties to them.
+    drop_coordinated: bool = False
 
     @classmethod
     def parse(cls, options: SliceOptions, calendar: Calendar) -> Self:
@@ -72,6 +75,7 @@ class Slice:
             retweets=options.get("retweets", False),
             drop_repeated=options.get("drop_repeated", False),
             drop_one_word=options.get("drop_one_word", False),
+            drop_coordinated=options.get("drop_coordinated", False),
         )
 
     def on_any_subject(self) -> Self:

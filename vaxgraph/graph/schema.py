@@ -59,6 +59,15 @@ QUOTES = Relationship("QUOTES", TWEET, TWEET)
 INTERACTED = Relationship("INTERACTED", USER, USER, qualifiers=("month",))
 ACTIVE_IN = Relationship("ACTIVE_IN", USER, MONTH)
 
+GROUP = Node("CoordinatedGroup")
+IN_GROUP = Relationship("IN_GROUP", USER, GROUP)
+EVIDENCE_FOR = Relationship("EVIDENCE_FOR", TWEET, GROUP)
+
+# Finding communities is slow, so Neo4j holds them only from that command until the next update.
+COMMUNITY = Node("LeidenCommunity")
+IN_COMMUNITY = Relationship("IN_COMMUNITY", USER, COMMUNITY)
+ON_REQUEST: tuple[Kind, ...] = (COMMUNITY, IN_COMMUNITY)
+
 # Neo4j Browser colours by label alone, so a user's class over the whole study is a label too.
 CLASS_LABELS = {name: f"{name.capitalize()}User" for name in CLASSES}
 
@@ -68,6 +77,7 @@ ATTRIBUTE_PREFIX = "attr_"
 KINDS: tuple[Kind, ...] = (
     *(USER, TWEET, HASHTAG, MONTH),
     *(POSTED, TAGGED, *TIES.values(), REPLIES_TO, RETWEETS, QUOTES, INTERACTED, ACTIVE_IN),
+    *(GROUP, IN_GROUP, EVIDENCE_FOR),
 )
 
 # In Neo4j, all that we write has this property. What lacks it is an analyst's, and is left alone.

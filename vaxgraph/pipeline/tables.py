@@ -5,12 +5,13 @@ import polars as pl
 from vaxgraph.graph import schema
 from vaxgraph.graph.schema import Kind
 from vaxgraph.pipeline.state import State
+from vaxgraph.queries.coordination.groups import in_whole_study
 
 # All that our own queries read of a tweet.
 _QUERIED = [
     *("id", "day", "month", "lang", "collected", "relevant", "keywords", "in_context", "retweet"),
     *("stance", "stance_source", "happiness", "anger", "themes", "brands"),
-    *("repeated_text", "one_word"),
+    *("repeated_text", "one_word", "author_coordinated"),
 ]
 _FOR_PEOPLE = [
     *("text", "created_at", "platform", "truncated", "conversation_id", "urls", "client"),
@@ -36,9 +37,11 @@ _LINK = r"https?://[^\s…]+"
 def queried_tables(state: State) -> dict[Kind, pl.LazyFrame]:
     """Only what our queries read, which is all that the embedded engine needs."""
     tables = _tables(state, pl.col("relevant"))
+    for kind in (schema.GROUP, schema.IN_GROUP, schema.EVIDENCE_FOR):
+        del tables[kind]
     tables[schema.TWEET] = tables[schema.TWEET].select(_QUERIED)
-    for node in (schema.USER, schema.MONTH):
-        tables[node] = tables[node].select("id")
+    tables[schema.USER] = tables[schema.USER].select("id", "in_coordinated_group")
+    tables[schema.MONTH] = tables[schema.MONTH].select("id")
     return tables
 
 
@@ -89,12 +92,22 @@ def _tables(state: State, linked: pl.Expr) -> dict[Kind, pl.LazyFrame]:
     sources = tweets.select(source="id", linked=linked).with_row_index("row").filter("linked")
     ties = state.table("ties").join(sources, "row").select("source", "target", "kind", "quoted")
     by_kind = ties.collect()
+    found = in_whole_study(tweets, state.plan.settings)
+    members = found.accounts["user_id"].implode()
+
+    def coordinated(user: str) -> pl.Expr:
+        return pl.when(pl.col(user).is_in(members)).then(True)
+
+    dated = tweets.with_columns(day, author_coordinated=coordinated("author_id"))
     return {
-        schema.USER: state.table("users"),
-        schema.TWEET: tweets.with_columns(day).join(named.lazy(), "date", "left"),
+        schema.USER: state.table("users").with_columns(in_coordinated_group=coordinated("id")),
+        schema.TWEET: dated.join(named.lazy(), "date", "left"),
         schema.MONTH: months.unique().select("id", "start").lazy(),
         schema.POSTED: tweets.filter(linked).select(source="author_id", target="id").drop_nulls(),
         **{tie: by_kind.filter(kind=kind).lazy() for kind, tie in schema.TIES.items()},
+        schema.GROUP: found.groups.lazy().rename({"group": "id"}),
+        schema.IN_GROUP: found.accounts.lazy().select("tweets", source="user_id", target="group"),
+        schema.EVIDENCE_FOR: found.evidence.lazy().select("signals", source="id", target="group"),
     }
 
 

@@ -87,6 +87,7 @@ class Context:
             "period": "t.month" if monthly else "'all'",
             "tie_types": "|".join(tie.name for kind, tie in TIES.items() if kind in kinds),
             "tie_kinds": "(r.kind IN $ties OR r.quoted)" if quotes else "r.kind IN $ties",
+            "addressed": "b.in_coordinated_group IS NULL" if part.drop_coordinated else "true",
         }
         cypher = _fill(query, fragments)
         known = {**values, **vars(part), "majority": self.settings.class_majority}
@@ -153,6 +154,7 @@ def _conditions(part: Slice) -> list[str]:
         "NOT t.retweet": not part.retweets,
         "NOT t.repeated_text": part.drop_repeated,
         "NOT t.one_word": part.drop_one_word,
+        "t.author_coordinated IS NULL": part.drop_coordinated,
     }
     return [condition for condition, wanted in applies.items() if wanted]
 

@@ -15,5 +15,6 @@ class Study(Loading, Content, Stance, Labels, Models, Network, Comparison, Neo4j
 
     Each method returns a pandas frame whose `attrs["notes"]` says what to know before quoting it.
     Analyses take a slice as keywords: since, until, month, lang, stance, theme, brand, ties,
-    retweets, drop_repeated and drop_one_word. Each first runs the stages that are out of date.
+    retweets, drop_repeated, drop_one_word and drop_coordinated. Each first runs the stages that
+    are out of date.
     """

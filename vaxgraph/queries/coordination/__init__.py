@@ -1,0 +1,1 @@
+"""Accounts that repeatedly post the same thing within seconds of each other."""

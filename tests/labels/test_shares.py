@@ -74,11 +74,12 @@ def test_ties_stay_in_the_sample_and_blanks_widen_the_interval(study):
 def test_what_trained_the_model_does_not_correct_it(study, monkeypatch):
     first = draw(study, 100)
     label(study, first)
-    monkeypatch.setattr(models, "trained_on", lambda _: pl.Series(first))
+    persian = [id for id in first if TRUTH[id] == "anti"]
+    monkeypatch.setattr(models, "trained_on", lambda _: pl.Series(persian))
     spent = study.stance()
     assert "anti_corrected" not in spent and "Sample 1 trained this model" in said(spent)
     label(study, draw(study, 100))
-    assert_holds(whole(study), IDS, 0.2)
+    assert_holds(whole(study), IDS, 0.22)
 
 
 def test_neither_hard_cases_nor_a_later_load_pass_for_sampled(study):

@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 import threading
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -125,7 +126,7 @@ class Chat:
             return None
         return content if isinstance(content, str) else ""
 
-    def _post(self, body: dict[str, object]) -> requests.Response:
+    def _post(self, body: dict[str, Any]) -> requests.Response:
         def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
             if self._key:
                 request.headers["Authorization"] = f"Bearer {self._key}"

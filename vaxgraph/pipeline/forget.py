@@ -6,9 +6,11 @@ import polars as pl
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.result import Result
+from vaxgraph.pipeline import models
 from vaxgraph.pipeline.files import replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.identity import UNDATED
+from vaxgraph.pipeline.label_store import STORED_ID
 from vaxgraph.pipeline.purge import finish_purge, purge_marker
 from vaxgraph.pipeline.records import write_part
 from vaxgraph.pipeline.stages import Pipeline
@@ -58,29 +60,32 @@ def _forget(
     pipeline: Pipeline, state: State, user: str, handle: str | None
 ) -> tuple[dict[str, int], list[str]]:
     folder, tweets = pipeline.folder, state.table("tweets").with_row_index("row")
-    stored = pl.coalesce("record_id", "id").alias("id")
-    posts = tweets.filter(author_id=user).select("row", stored).collect()
+    posts = tweets.filter(author_id=user).select("row", STORED_ID).collect()
     ties = state.table("ties").filter(
         (pl.col("target") == user) | pl.col("row").is_in(posts["row"].implode())
     )
     retweets = tweets.join(ties.filter(kind="retweet", target=user), "row", "semi")
-    retweet_ids = retweets.select(stored).collect()["id"]
+    retweet_ids = retweets.select(STORED_ID).collect()["id"]
     names = _names(state, user, handle)
+    gone = pl.concat([posts["id"], retweet_ids])
     stones = [
         pl.DataFrame({"kind": "user", "value": [user]}),
-        pl.DataFrame({"kind": "tweet", "value": pl.concat([posts["id"], retweet_ids])}),
+        pl.DataFrame({"kind": "tweet", "value": gone}),
         *_name_stones(user, names),
     ]
     counts = {"posts": posts.height, "retweets": len(retweet_ids), "ties": ties.collect().height}
+    # First, since after a crash the ids of a buried user could not be found again.
+    on_models = models.forget_tweets(folder, gone)
     _bury(folder, pipeline.forgotten, pl.concat(stones, how="diagonal_relaxed"))
     handles = set(names["handle"])
     counts["texts_naming_them"] = left = _count_naming(Pipeline(folder), handles)
     return counts, [
-        f"Removed {counts['posts']:,} posts, {counts['retweets']:,} retweets of them, the profile "
-        "and the report. Later loads leave this user out.",
+        f"Removed {counts['posts']:,} posts, {counts['retweets']:,} retweets of them, your labels "
+        "on these, the profile and the report. Later loads leave this user out.",
         f"What remains: their handle in the text of {left:,} posts by others, salted digests that "
-        "recognise them, and whatever is outside this folder, such as your original files and any "
-        "Neo4j server that the study is not connected to now.",
+        "recognise them, and whatever is outside this folder, such as your original files, "
+        "labelling sheets and any Neo4j server that the study is not connected to now.",
+        *on_models,
     ]
 
 

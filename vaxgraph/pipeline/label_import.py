@@ -38,7 +38,8 @@ def import_labels(
         store, notes = pipeline.labels, [note for file in files for note in file.notes]
         tweets = pipeline.update("relevance").tweets("relevance")
         tweets = tweets.select(STORED_ID, "text", "relevant", shown="id")
-        before, parts = store.labels(PEOPLE), []
+        before = store.labels(PEOPLE)
+        parts: list[pl.DataFrame] = []
         for file in files:
             _check_names(file, [before, *parts])
             rows, unknown = _matched(file, tweets, store)

@@ -18,7 +18,7 @@ def sampling(state: State, store: LabelStore, trained: pl.Series, model_labels: 
         return Sampling()
     labels = _labels(state, store, model_labels)
     usable, notes = [], []
-    every = store.drawn().with_columns(alone=pl.col("on_sheet").sum().over("id") == 1)
+    every = store.drawn().with_columns(alone=pl.col("id").is_unique())
     for number, rows in random.items():
         drawn, note = _fair_part(every.filter(number=number), labels["id"], trained)
         usable += [(rows, drawn)] if len(drawn) else []
@@ -32,13 +32,14 @@ def sampling(state: State, store: LabelStore, trained: pl.Series, model_labels: 
         .join(labels.lazy().rename({"id": "key"}), "key", "left")
         .collect()
     )
-    key = tweets["key"]
+    key = pl.col("key")
     frames = [key.is_in(rows.select("id").collect()["id"].implode()) for rows, _ in usable]
     outside = ~pl.any_horizontal(frames)
     # Tweets had the same chance to be drawn if the same samples could have taken them. The model
     # errs less on what it was trained on, and a label from no sample speaks for its tweet alone.
-    apart = [*frames, key.is_in(trained.implode()), outside & pl.col(LABELS[0]).is_not_null()]
-    stratum = pl.struct(**{str(n): flag for n, flag in enumerate(apart)}).rank("dense")
+    fitted, chosen = key.is_in(trained.implode()), pl.col(LABELS[0]).is_not_null()
+    apart = [*frames, fitted, outside & chosen]
+    stratum = pl.struct(flag.alias(str(n)) for n, flag in enumerate(apart)).rank("dense")
     drawn = pl.concat(ids for _, ids in usable)
     tweets = tweets.with_columns(stratum=stratum.cast(pl.Int64), drawn=key.is_in(drawn.implode()))
     return Sampling(tweets.drop("key").lazy(), tuple(notes))
@@ -68,7 +69,10 @@ def _fair_part(
     """
     sheet = drawn.filter("on_sheet").sort("place")
     done = sheet["id"].is_in(labelled.implode())
-    start = _run(sheet["id"].is_in(trained.implode()), 0.5)
+    used = sheet["id"].is_in(trained.implode())
+    # Training picks its rows, by language for one, so the rest among them are no longer random.
+    # A few that reached it through another sample do no such harm.
+    start = max([_run(used, 0.5), *(used & sheet["alone"]).arg_true().tail(1) + 1])
     end = start + _run(done[start:], MOST_UNKNOWN)
     # Where training ends, what is left may be only the tweets that had no label to train on.
     if start and done[start:end].sum() < FEWEST_LABELS:
@@ -76,7 +80,7 @@ def _fair_part(
     places = [0, *sheet["place"]]
     ids = drawn.filter(pl.col("place").is_between(places[start], places[end], "right"))["id"]
     blank = int((~done[start:end]).sum())
-    # A tweet that is on another sheet too may have got its label there.
+    # A tweet that is in another sample too may have got its label there.
     if stray := int((done & sheet["alone"])[end:].sum()):
         return ids, (
             f"has gaps from row {end + 1} on, so its {stray:,} later labels are no random sample "

@@ -115,11 +115,11 @@ class _Scorer:
     def __init__(self, ratings: pl.DataFrame) -> None:
         self.ratings = ratings.drop("lang")
         word = pl.col("word")
-        # Longest first, so that the longest phrase wins among those that start at one word.
+        # In this order the longest phrase wins among those that start at one word.
         self._phrases = (
             ratings.filter(word.str.contains(" ", literal=True))
-            .sort(word.str.len_bytes(), descending=True)
             .select(apart=_bracketed(word), together=pl.format("<{}>", word))
+            .sort("apart", descending=True)
         )
         values = ratings.select(pl.col(EMOTIONS).fill_null(_NEUTRAL)).to_numpy().T
         distance = np.abs(values - _NEUTRAL)

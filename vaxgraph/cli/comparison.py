@@ -1,14 +1,42 @@
 """The command that compares periods."""
 
-from vaxgraph.cli.options import SLICE, SPLIT, THRESHOLD, TIES, command, count, option
+import click
+
+from vaxgraph.cli.options import SLICE, SPLIT, THRESHOLD, TIES, command, count, flag, option
+from vaxgraph.core.vocabulary import BLOCK_DAYS, COMPARE_VIEWS
 
 COMMANDS = [
     command(
         "compare",
-        "Describe the network before and after a date.",
-        option("--split", required=True, metavar="DATE", help=SPLIT.help),
+        "Say whether the network changed at a date.\n\n"
+        "\b\n"
+        "verdicts     five measures before and after, each with a verdict\n"
+        "blocks       the series that the verdicts rest on\n"
+        "periods      a row for each period\n"
+        "mixing       ties by the classes at their ends\n"
+        "equal        the measures in equal windows at equal volume\n"
+        "same-users   the same, among users active on both sides\n"
+        "other-dates  the same step at other dates\n"
+        "robustness   the verdicts under other ties, keywords and filters\n"
+        "top          how many influencers survive those",
+        option(
+            "--split",
+            required=True,
+            multiple=True,
+            metavar="DATE",
+            help=f"{SPLIT.help} Repeat it for more periods.",
+        ),
+        option("--view", type=click.Choice(COMPARE_VIEWS), default=COMPARE_VIEWS[0]),
+        flag("--check", "Only say whether the data can bear a verdict, and what it lacks."),
+        option("--attribute", metavar="NAME", help="Homophily by this user attribute."),
+        option(
+            "--block-days",
+            type=click.Choice(BLOCK_DAYS),
+            help="The length of a block. [default: the longest of which there are enough]",
+        ),
         THRESHOLD,
-        count("--seed", 0, "Picks the sources of path length on a large network.", least=0),
+        count("--top", 40, "How many influencers the view `top` follows."),
+        count("--seed", 0, "Decides the thinning, the rewiring and the sampled paths.", least=0),
         TIES,
         *SLICE,
     ),

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sys
+import textwrap
 from datetime import date
 from typing import Any
 
@@ -12,7 +13,7 @@ import click
 import polars as pl
 from rich.cells import cell_len
 
-from vaxgraph.core.result import Result
+from vaxgraph.core.result import Layout, Result
 from vaxgraph.study import Study
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -37,6 +38,8 @@ def show(result: Result, style: str) -> None:
     elif style in ("csv", "excel"):
         # Excel takes a file for UTF-8 only by this mark, which other programs read as data.
         text = ("\ufeff" if style == "excel" else "") + _csv(names, columns)
+    elif result.layout:
+        text = _laid_out(dict(zip(names, columns, strict=True)), result.constants, result.layout)
     else:
         text = _table(dict(zip(names, columns, strict=True)), result.constants)
     # Bytes, because Windows would otherwise write a redirected table in a code page.
@@ -83,6 +86,19 @@ def _table(columns: dict[str, list[Any]], constants: tuple[str, ...]) -> str:
     lines = "".join("  ".join(row).rstrip() + "\n" for row in zip(*aligned, strict=True))
     shared = {name: columns[name] for name in constants if columns[name][0] is not None}
     return f"{lines}\n{_listing(shared)}" if shared else lines
+
+
+def _laid_out(columns: dict[str, list[Any]], constants: tuple[str, ...], layout: Layout) -> str:
+    def varying(names: tuple[str, ...]) -> dict[str, list[Any]]:
+        return {name: columns[name] for name in names if name not in constants}
+
+    parts = [_table(varying(layout.columns), ())]
+    names = [" ".join(row) for row in zip(*varying(layout.named_by).values(), strict=True)]
+    for prose in varying(layout.prose).values():
+        lines = (f"{name}: {_cell(text)}" for name, text in zip(names, prose, strict=True) if text)
+        wrapper = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=False)
+        parts.append("".join(wrapper.fill(line) + "\n" for line in lines))
+    return "\n".join(filter(None, [*parts, _listing({name: columns[name] for name in constants})]))
 
 
 def _listing(columns: dict[str, list[Any]]) -> str:

@@ -10,6 +10,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """How to print a table that is too wide: some columns, then each row's prose under its name."""
+
+    columns: tuple[str, ...]
+    prose: tuple[str, ...]
+    named_by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Result:
     """A table, with what a reader must know to quote it."""
 
@@ -17,6 +26,7 @@ class Result:
     notes: tuple[str, ...] = ()
     # Columns with one value for the whole table, which a printed table shows once.
     constants: tuple[str, ...] = ()
+    layout: Layout | None = None
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))

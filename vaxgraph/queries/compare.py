@@ -1,120 +1,91 @@
-"""Two periods of the network, described side by side."""
+"""Periods of the network side by side, with a verdict on each measure."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from itertools import pairwise
 
-import igraph
 import polars as pl
 
-from vaxgraph.core.errors import require_positive
-from vaxgraph.core.result import PeriodNetwork, Result
-from vaxgraph.core.slice import Slice
-from vaxgraph.queries import measures
-from vaxgraph.queries.classes import CLASS, user_classes
-from vaxgraph.queries.context import Context
+from vaxgraph.core.errors import InputError, require_choice
+from vaxgraph.core.result import Layout, PeriodNetwork, Result
+from vaxgraph.core.vocabulary import COMPARE_VIEWS
+from vaxgraph.queries.changes import descriptions, robustness
+from vaxgraph.queries.changes.judgement import Judgement, check
+from vaxgraph.queries.changes.periods import whole_periods
+from vaxgraph.queries.changes.question import Question
+from vaxgraph.queries.changes.wording import no_verdict
 from vaxgraph.queries.series import no_data_notes
 from vaxgraph.queries.stance import label_notes
-from vaxgraph.queries.ties import ties
+from vaxgraph.queries.verdicts.decide import TOO_LITTLE
 
-_SIDES = ("before", "after")
+_KEY = ["split", "measure"]
 
 
 @dataclass(frozen=True)
 class Comparison:
     result: Result
-    networks: tuple[PeriodNetwork, PeriodNetwork]
+    blocks: Result
+    networks: tuple[PeriodNetwork, ...]
     threshold: int
 
 
-def compare(
-    context: Context, part: Slice, split: date, threshold: int | None = None, seed: int = 0
-) -> Comparison:
-    context.require_authors()
-    require_positive("threshold", threshold)
-    first, last = context.span_around(part, split)
-    halves = [replace(part, until=split), replace(part, since=split)]
-    all_ties = [ties(context, half, monthly=False) for half in halves]
-    activity = [_interactions(table) for table in all_ties]
-    if threshold is None:
-        threshold = max(_threshold(table, context.settings.network_users) for table in activity)
-    spans = [(first, split - timedelta(1)), (split, last)]
-    before, after = (
-        _network(context, half, span, table, users.filter(pl.col("interactions") >= threshold))
-        for half, span, table, users in zip(halves, spans, all_ties, activity, strict=True)
-    )
-    constants: dict[str, str | int] = {"kind": "description", "threshold": threshold}
-    for side, network, table in zip(_SIDES, (before, after), all_ties, strict=True):
-        constants |= {
-            f"{side}_first": network.first_day,
-            f"{side}_last": network.last_day,
-            f"{side}_days": network.days,
-            f"{side}_users": network.users.height,
-            f"{side}_ties": network.ties.height,
-            f"{side}_interactions": int(table["weight"].sum()),
-        }
-    table = _side_by_side(_measure(before, seed), _measure(after, seed)).with_columns(
-        verdict=pl.lit(None, pl.String), **{name: pl.lit(v) for name, v in constants.items()}
-    )
-    notes = (
-        f"This table is a description, not a test. The periods are {before.days:,} and "
-        f"{after.days:,} days long, and length or volume alone moves these measures.",
-        f"Each network keeps the users with at least {threshold:,} interactions in its period "
-        f"({', '.join(part.ties)}). Weights count for that threshold and in no measure.",
-        *no_data_notes(context, part),
-        *label_notes(context, part.on_any_subject()),
-    )
-    return Comparison(Result(table, notes, ("verdict", *constants)), (before, after), threshold)
-
-
-def _interactions(table: pl.DataFrame) -> pl.DataFrame:
-    ends = pl.concat(table.select("weight", user_id=end) for end in ("source", "target"))
-    return ends.group_by("user_id").agg(interactions=pl.col("weight").sum())
-
-
-def _threshold(activity: pl.DataFrame, most_users: int) -> int:
-    """The smallest threshold that leaves at most so many users."""
-    counts = activity["interactions"].sort(descending=True)
-    return int(counts[most_users]) + 1 if len(counts) > most_users else 1
-
-
-def _network(
-    context: Context, half: Slice, span: tuple[date, date], table: pl.DataFrame, users: pl.DataFrame
-) -> PeriodNetwork:
-    classes = user_classes(context, half.on_any_subject(), monthly=False)
-    users = context.with_handles(users.join(classes, "user_id", "left").sort("user_id"))
-    kept = users["user_id"].implode()
-    among = table.filter(pl.col("source").is_in(kept), pl.col("target").is_in(kept))
-    first, last = span
-    return PeriodNetwork(
-        first_day=first.isoformat(),
-        last_day=last.isoformat(),
-        days=(last - first).days + 1,
-        users=users.select("user_id", "handle", CLASS, "interactions"),
-        ties=among.select("source", "target", "weight").sort("source", "target"),
-    )
-
-
-def _measure(network: PeriodNetwork, seed: int) -> dict[str, measures.Measure]:
-    ids = network.users["user_id"]
-    ends = [ids.search_sorted(network.ties[end]) for end in ("source", "target")]
-    graph = igraph.Graph(len(ids), list(zip(*ends, strict=True)), directed=True)
-    classes = network.users["class"].replace("unclassified", None).to_list()
-    return {
-        "in_degree": measures.in_degree(graph),
-        "density": measures.density(graph),
-        "clustering": measures.clustering(graph),
-        "path_length": measures.path_length(graph, seed),
-        "homophily": measures.homophily(graph, classes),
+def compare_view(question: Question, view: str, only_check: bool, top: int) -> Result:
+    require_choice("view", view, COMPARE_VIEWS)
+    if only_check and view != COMPARE_VIEWS[0]:
+        raise InputError("--check prints a table of its own. Leave out --view.")
+    views: dict[str, Callable[[Question], Result]] = {
+        "verdicts": check if only_check else lambda asked: compare(asked).result,
+        "blocks": lambda asked: Judgement(asked).blocks(),
+        "periods": descriptions.period_table,
+        "mixing": descriptions.mixing_table,
+        "equal": descriptions.on_equal_terms,
+        "same-users": lambda asked: descriptions.on_equal_terms(asked, same_users=True),
+        "other-dates": lambda asked: Judgement(asked).other_dates(),
+        "robustness": robustness.robustness,
+        "top": lambda asked: robustness.top_stability(asked, top),
     }
+    result = views[view](question)
+    return result.noting(*data_notes(question, stances=view != "top"))
 
 
-def _side_by_side(
-    before: dict[str, measures.Measure], after: dict[str, measures.Measure]
-) -> pl.DataFrame:
-    rows = []
-    for name in before:
-        pair = before[name], after[name]
-        notes = [f"{side}: {m.note}" for side, m in zip(_SIDES, pair, strict=True) if m.note]
-        rows.append((name, pair[0].value, pair[1].value, "; ".join(notes) or None))
-    schema = {"measure": pl.String, "before": pl.Float64, "after": pl.Float64, "note": pl.String}
-    return pl.DataFrame(rows, schema, orient="row")
+def compare(question: Question) -> Comparison:
+    periods, judgement = whole_periods(question), Judgement(question)
+    described = descriptions.side_by_side(question, list(pairwise(periods)))
+    table = described.table.join(
+        _with_equal_terms(question, judgement.verdicts()), _KEY, maintain_order="left"
+    )
+    first = ["measure", "before", "after", "note", "verdict"]
+    shown = ("measure", "before", "after", "verdict", "step", "low", "high", "picture")
+    result = replace(
+        described,
+        table=table.select(*first, pl.exclude(first), seed=pl.lit(question.seed, pl.Int64)),
+        notes=(*descriptions.description_notes(question, periods), *judgement.notes()),
+        layout=Layout(("split", *shown), prose=("sentence", "note"), named_by=tuple(_KEY)),
+    )
+    networks = tuple(period.network for period in periods)
+    return Comparison(result, judgement.blocks(), networks, periods[0].threshold)
+
+
+def data_notes(question: Question, stances: bool = True) -> tuple[str, ...]:
+    context, part = question.context, question.part
+    labelled = stances and question.attribute is None
+    return *no_data_notes(context, part), *(
+        label_notes(context, part.on_any_subject()) if labelled else ()
+    )
+
+
+def _with_equal_terms(question: Question, verdicts: pl.DataFrame) -> pl.DataFrame:
+    """Give each measure that has no verdict the fairest description in its place."""
+    lacking = verdicts["verdict"] == TOO_LITTLE
+    none = pl.lit(None, pl.Float64)
+    if not lacking.any():
+        return verdicts.with_columns(equal_before=none, equal_after=none)
+    equal = descriptions.on_equal_terms(question).table
+    table = verdicts.with_columns(
+        pl.when(lacking).then(equal[side]).alias(f"equal_{side}") for side in ("before", "after")
+    )
+    rows = table.select("sentence", "equal_before", "equal_after").rows()
+    sentences = [
+        no_verdict(*row) if lacks else row[0] for row, lacks in zip(rows, lacking, strict=True)
+    ]
+    return table.with_columns(sentence=pl.Series(sentences))

@@ -74,7 +74,7 @@ def _reach(graph: igraph.Graph, source: int) -> tuple[int, int]:
     return sum(sizes) - 1, sum(distance * size for distance, size in enumerate(sizes))
 
 
-def homophily(graph: igraph.Graph, groups: Sequence[str | None]) -> Measure:
+def homophily(graph: igraph.Graph, groups: Sequence[str | None], least_ties: int = 1) -> Measure:
     """Newman's assortativity (2003, equation 2) among the users who have a group.
 
     Beside it stands the E-I index of Krackhardt and Stern (1988), where -1 means closed camps.
@@ -87,6 +87,8 @@ def homophily(graph: igraph.Graph, groups: Sequence[str | None]) -> Measure:
     ends = [(groups[a], groups[b]) for a, b in graph.get_edgelist() if groups[a] and groups[b]]
     if not ends:
         return Measure(None, "no ties between users who have a class")
+    if len(ends) < least_ties:
+        return Measure(None, f"only {len(ends)} ties between users who have a class")
     ties, within = len(ends), sum(a == b for a, b in ends)
     sent, received = Counter(a for a, _ in ends), Counter(b for _, b in ends)
     by_chance = sum(count * received[group] for group, count in sent.items())

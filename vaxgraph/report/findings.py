@@ -17,7 +17,9 @@ class Findings:
     classes: Result | None = None
     influencers: Result | None = None
     comparison: Result | None = None
-    networks: tuple[PeriodNetwork, PeriodNetwork] | None = None
+    # The series behind the comparison's verdicts.
+    blocks: Result | None = None
+    networks: tuple[PeriodNetwork, ...] | None = None
     # The date as the user typed it, in either calendar, and the day that it means.
     split: str | None = None
     split_day: date | None = None

@@ -6,8 +6,9 @@ from importlib.metadata import version
 from vaxgraph.core.errors import NoDataError
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
+from vaxgraph.queries.changes.question import Question
 from vaxgraph.queries.classes import class_table
-from vaxgraph.queries.compare import compare
+from vaxgraph.queries.compare import compare, data_notes
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.influencers import influencers
 from vaxgraph.queries.stance import stance_series
@@ -21,11 +22,14 @@ def gather_findings(
     day = None if split is None else settings.dates.parse_day(split)
     if day:
         context.span_around(whole, day)
-    classes = ranked = comparison = None
+    classes = ranked = comparison = table = None
     missing = [] if day else ["No date was given with --split, so no periods are compared."]
     try:
         classes, ranked = class_table(context, whole), influencers(context, whole)
-        comparison = compare(context, whole, day, threshold) if day else None
+        if day:
+            question = Question(context, whole, [day], threshold)
+            comparison = compare(question)
+            table = comparison.result.noting(*data_notes(question))
     except NoDataError as error:
         missing = [str(error)]
     return Findings(
@@ -33,7 +37,8 @@ def gather_findings(
         stance=stance_series(context, whole),
         classes=classes,
         influencers=ranked,
-        comparison=comparison.result if comparison else None,
+        comparison=table,
+        blocks=comparison.blocks if comparison else None,
         networks=comparison.networks if comparison else None,
         split=None if split is None else str(split),
         split_day=day,

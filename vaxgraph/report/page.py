@@ -10,6 +10,7 @@ import polars as pl
 
 from vaxgraph.core.vocabulary import CLASSES, STANCES
 from vaxgraph.report import series, style
+from vaxgraph.report.blocks import draw_blocks
 from vaxgraph.report.findings import Findings
 from vaxgraph.report.months import Months
 from vaxgraph.report.network import draw_network
@@ -59,6 +60,7 @@ def render(findings: Findings) -> str:
         busiest=max(rankings, key=lambda m: sum(u["degree"] for u in rankings[m]), default=None),
         periods=periods,
         drawings=drawings,
+        block_charts=draw_blocks(findings.blocks.table) if findings.blocks else {},
         scripts=scripts,
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from vaxgraph.core.progress import progress
-from vaxgraph.core.result import Result
+from vaxgraph.core.result import Layout, Result
 from vaxgraph.pipeline.corpus import write_cached
 from vaxgraph.pipeline.engines import engine_name
 from vaxgraph.pipeline.files import file_digest, fingerprint, remove, replacing, write_text
@@ -23,6 +23,7 @@ class _Published(msgspec.Struct):
     page_digest: str
     notes: tuple[str, ...]
     constants: tuple[str, ...]
+    layout: Layout | None
 
 
 def publish(folder: StudyFolder, split: str | date | None, threshold: int | None) -> Result:
@@ -30,7 +31,13 @@ def publish(folder: StudyFolder, split: str | date | None, threshold: int | None
     with folder.writing():
         pipeline = Pipeline(folder)
         with pipeline.context() as (context, state):
-            made_of = (state.plan.revision, split, threshold, engine_name(folder))
+            made_of = (
+                state.plan.revision,
+                pipeline.labels.digests(),
+                split,
+                threshold,
+                engine_name(folder),
+            )
             saved = folder.cache / "report" / fingerprint(code_version("report"), made_of)
             if result := _saved_result(saved, folder.report_file):
                 return result.noting(*state.plan.notes, f"{folder.report_file} is up to date.")
@@ -64,7 +71,9 @@ def _saved_result(saved: Path, page: Path) -> Result | None:
     about = msgspec.json.decode((saved / "about.json").read_bytes(), type=_Published)
     if about.page_digest != file_digest(page):
         return None
-    return Result(scan(saved / "table.parquet").collect(), about.notes, about.constants)
+    return Result(
+        scan(saved / "table.parquet").collect(), about.notes, about.constants, about.layout
+    )
 
 
 def _save_result(saved: Path, page: Path, result: Result) -> None:
@@ -72,5 +81,5 @@ def _save_result(saved: Path, page: Path, result: Result) -> None:
     with replacing(saved) as scratch:
         scratch.mkdir()
         write_cached(result.table, scratch / "table.parquet")
-        about = _Published(file_digest(page), result.notes, result.constants)
+        about = _Published(file_digest(page), result.notes, result.constants, result.layout)
         (scratch / "about.json").write_bytes(msgspec.json.encode(about))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Unpack
 
@@ -17,18 +18,26 @@ if TYPE_CHECKING:
 class Comparison(StudyBase):
     def compare(
         self,
-        split: str | date,
+        split: str | date | Sequence[str | date],
         *,
         threshold: int | None = None,
         seed: int = 0,
+        view: str = "verdicts",
+        check: bool = False,
+        attribute: str | None = None,
+        block_days: int | None = None,
+        top: int = 40,
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
-        """Five measures of the network before and after a date, as description."""
-        from vaxgraph.queries.compare import compare
+        """Five measures of the network before and after each date, and whether each changed."""
+        from vaxgraph.queries.changes.question import Question
+        from vaxgraph.queries.compare import compare_view
 
-        day = self._folder.settings().dates.parse_day(split)
+        parse = self._folder.settings().dates.parse_day
+        days = sorted({parse(day) for day in ([split] if isinstance(split, str | date) else split)})
 
         def table(context: Context, chosen: Slice) -> Result:
-            return compare(context, chosen, day, threshold, seed).result
+            question = Question(context, chosen, days, threshold, seed, attribute, block_days)
+            return compare_view(question, view, check, top)
 
         return self._analyse(table, part)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -130,7 +131,7 @@ class Loading(StudyBase):
         from vaxgraph.report.publish import publish
 
         result = publish(self._folder, split, threshold)
-        return self._present(Result(result.table, (*notes, *result.notes), result.constants))
+        return self._present(dataclasses.replace(result, notes=(*notes, *result.notes)))
 
     @contextmanager
     def _loading(self) -> Iterator[None]:

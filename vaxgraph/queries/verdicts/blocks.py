@@ -35,6 +35,10 @@ class Blocks:
         return min(self.before, self.after) >= needed(self.days)
 
     @property
+    def length(self) -> str:
+        return "1 day" if self.days == 1 else f"{self.days} days"
+
+    @property
     def first(self) -> int:
         return -self.before * self.days
 

@@ -42,19 +42,24 @@ class Lack:
     reason: str
 
 
-def evidence(measure: str, blocks: Blocks, series: Series) -> Evidence | Lack:
+def lacking(measure: str, blocks: Blocks, series: Series) -> Lack | None:
+    """What keeps a measure from being tested. This needs no thinned view."""
     if not blocks.enough:
         return _too_few(blocks, f"{LEAST_INTERACTIONS} interactions by {LEAST_AUTHORS} authors")
-    if measure == "homophily":
-        return homophily_evidence(blocks, series)
+    if measure == "homophily" and isinstance(found := _homophily(blocks, series), Lack):
+        return found
     if measure == "clustering" and (mean := series["triangles, full"].mean()) < LEAST_TRIANGLES:
-        return Lack(
-            f"a block has {mean:.1f} triangles on average, and {LEAST_TRIANGLES} are needed"
-        )
+        return Lack(f"the mean block has {mean:.1f} triangles, and {LEAST_TRIANGLES} are needed")
     if measure == "path_length" and (mean := series["reach, full"].mean()) < LEAST_REACH:
-        return Lack(
-            f"an author reaches {mean:.1f} users along ties on average, and {LEAST_REACH} are needed"
-        )
+        return Lack(f"the mean author's paths reach {mean:.1f} users, and {LEAST_REACH} are needed")
+    return None
+
+
+def evidence(measure: str, blocks: Blocks, series: Series) -> Evidence | Lack:
+    if lack := lacking(measure, blocks, series):
+        return lack
+    if measure == "homophily":
+        return _homophily(blocks, series)
     pace, thinned = np.log(series["pace"]), series[f"{measure}, equal pace"]
     if measure == "in_degree":
         nuisances = [pace, np.log(series["interactions"])]
@@ -65,7 +70,7 @@ def evidence(measure: str, blocks: Blocks, series: Series) -> Evidence | Lack:
     return Evidence(blocks, full, pace, [pace], [full, thinned])
 
 
-def homophily_evidence(blocks: Blocks, series: Series) -> Evidence | Lack:
+def _homophily(blocks: Blocks, series: Series) -> Evidence | Lack:
     between, within = series["between"], series.get("within")
     what = "the attribute" if within is None else "a stance"
     needs: dict[str, Flags] = {
@@ -101,6 +106,6 @@ def homophily_evidence(blocks: Blocks, series: Series) -> Evidence | Lack:
 
 def _too_few(run: Blocks, need: str) -> Lack:
     return Lack(
-        f"{needed(run.days)} blocks of {run.days} day{'s' * (run.days > 1)} in a row on each side "
-        f"of the date need {need}, and there are {run.before} before and {run.after} after"
+        f"each side of the date needs {needed(run.days)} blocks of {run.length} in a row with "
+        f"{need}, and there are {run.before} before and {run.after} after"
     )

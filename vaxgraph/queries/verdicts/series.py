@@ -21,7 +21,7 @@ Series = dict[str, Floats]
 _DRAWS = 2
 
 
-def block_series(activity: Activity, blocks: Blocks, seed: int = 0) -> Series:
+def block_series(activity: Activity, blocks: Blocks, seed: int = 0, *, thin: bool = True) -> Series:
     """Measure each block in full, and thinned to equal volume and to equal pace."""
     rng = np.random.default_rng(seed)
     inside = activity.interactions.between(blocks.first, blocks.end)
@@ -43,13 +43,12 @@ def block_series(activity: Activity, blocks: Blocks, seed: int = 0) -> Series:
 
     full = Graphs(bounds, distinct(pairs))
     posted = np.bincount(source[opens_tweet], minlength=len(nodes))
-    at_pace = np.ceil(_equal_pace(home, posted) * tweets).astype(np.int64)
-    least = np.full_like(tweets, tweets.min())
-    views = {
-        "full": [_structure(full, rng) for _ in range(_DRAWS)],
-        "equal pace": [_structure(thinned(at_pace), rng) for _ in range(_DRAWS)],
-        "equal volume": [_degree(thinned(least)) for _ in range(_DRAWS)],
-    }
+    views = {"full": [_structure(full, rng) for _ in range(_DRAWS)]}
+    if thin:
+        at_pace = np.ceil(_equal_pace(home, posted) * tweets).astype(np.int64)
+        least = np.full_like(tweets, tweets.min())
+        views["equal pace"] = [_structure(thinned(at_pace), rng) for _ in range(_DRAWS)]
+        views["equal volume"] = [_degree(thinned(least)) for _ in range(_DRAWS)]
     return {
         "users": full.users,
         "interactions": np.bincount(block).astype(np.float64),

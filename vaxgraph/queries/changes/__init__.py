@@ -1,0 +1,1 @@
+"""The tables of `compare`: a study's tweets in, descriptions and verdicts out."""

@@ -92,8 +92,11 @@ def test_neither_hard_cases_nor_a_later_load_pass_for_sampled(study):
     assert_holds(april, IDS[300:588], 0.3)
 
 
-def test_a_report_counts_the_sources_of_labels_once(study, monkeypatch):
+def test_a_report_counts_the_sources_of_labels_once_and_follows_them(study, monkeypatch):
     asked, read = [], Context.read
     monkeypatch.setattr(Context, "read", lambda *a, **k: asked.append(a[1:3]) or read(*a, **k))
     study.report()
     assert max(n for (query, _), n in Counter(asked).items() if query == "stance") == 1
+    label(study, IDS[:1], "ali", "anti")
+    label(study, IDS[:1], "sara", "pro")
+    assert "up to date" not in said(study.report())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from vaxgraph.pipeline.files import replacing
+from vaxgraph.pipeline.files import file_digest, replacing
 from vaxgraph.pipeline.records import scan, write_part
 
 STORED_ID = pl.coalesce("record_id", "id").alias("id")
@@ -64,6 +64,10 @@ class LabelStore:
         """Every table, each of which has an `id` column."""
         for pattern in (f"{PEOPLE}.parquet", f"{MODEL}.parquet", "sample-*.parquet"):
             yield from sorted(self.folder.glob(pattern))
+
+    def digests(self) -> list[str]:
+        """Changes whenever a label or a sample does, and so whenever a corrected share may."""
+        return [file_digest(path) for path in self.parts()]
 
     def _write(self, table: pl.DataFrame, name: str) -> None:
         with replacing(self.folder / name, durable=True) as scratch:

@@ -36,9 +36,10 @@ def sampling(state: State, store: LabelStore, trained: pl.Series, model_labels: 
     frames = [key.is_in(rows.select("id").collect()["id"].implode()) for rows, _ in usable]
     outside = ~pl.any_horizontal(frames)
     # Tweets had the same chance to be drawn if the same samples could have taken them. The model
-    # errs less on what it was trained on, and a label from no sample speaks for its tweet alone.
+    # errs less on what it was trained on, and labels that were not drawn by chance speak for no
+    # other tweet.
     fitted, chosen = key.is_in(trained.implode()), pl.col(LABELS[0]).is_not_null()
-    apart = [*frames, fitted, outside & chosen]
+    apart = [*frames, fitted, outside & chosen, key.is_in(_hard_cases(every, labels).implode())]
     stratum = pl.struct(flag.alias(str(n)) for n, flag in enumerate(apart)).rank("dense")
     drawn = pl.concat(ids for _, ids in usable)
     tweets = tweets.with_columns(stratum=stratum.cast(pl.Int64), drawn=key.is_in(drawn.implode()))
@@ -58,6 +59,12 @@ def _labels(state: State, store: LabelStore, model_labels: bool) -> pl.DataFrame
         found = pl.concat([found, other.join(found, "id", "anti")])
     named = zip(STANCES, LABELS, strict=True)
     return found.group_by("id").agg((pl.col("stance") == s).mean().alias(y) for s, y in named)
+
+
+def _hard_cases(drawn: pl.DataFrame, labels: pl.DataFrame) -> pl.Series:
+    """The labelled tweets of the informative samples that were not abandoned."""
+    done = pl.col("id").is_in(labels["id"].implode())
+    return drawn.filter(done, done.mean().over("number") > 0.5, sample="informative")["id"]
 
 
 def _fair_part(

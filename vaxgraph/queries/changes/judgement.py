@@ -143,7 +143,7 @@ def check(question: Question) -> Result:
     rows, notes = [], []
     for split, activity in zip(question.splits, question.activities(), strict=True):
         blocks = choose(activity, question.block_days)
-        series = block_series(activity, blocks, question.seed, thin=False) if blocks.enough else {}
+        series = block_series(activity, blocks, question.seed, "never") if blocks.enough else {}
         for measure in MEASURES:
             lack = lacking(measure, blocks, series)
             counts = blocks.days, blocks.before, blocks.after

@@ -9,11 +9,10 @@ from vaxgraph.core.vocabulary import MEASURES
 from vaxgraph.queries.verdicts.blocks import Blocks
 from vaxgraph.queries.verdicts.evidence import TESTED, Evidence, Lack, evidence
 from vaxgraph.queries.verdicts.series import Series
-from vaxgraph.queries.verdicts.steps import LEVEL, Step, fit_step, holm, joint_p
+from vaxgraph.queries.verdicts.steps import LEVEL, Step, fit_step, holm, joint_p, may_have_moved
 
 TOO_LITTLE, CHANGED, GRADUAL = "too little data", "changed", "gradual"
 SIZE, NO_CHANGE = "size", "no change detected"
-_NUISANCE_LEVEL = 0.1
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def decide(dates: Sequence[tuple[Blocks, Series]]) -> list[Findings]:
 
 def _try(found: Evidence, trend: bool) -> Trial:
     step = fit_step(found.values, found.blocks, trend=trend, covariate=found.covariate)
-    moved = any(fit_step(n, found.blocks, trend=trend).p < _NUISANCE_LEVEL for n in found.nuisances)
+    moved = any(may_have_moved(each, found.blocks, trend) for each in found.nuisances)
     checks = [fit_step(check, found.blocks, trend=trend) for check in found.checks if moved]
     return Trial(step, checks, joint_p(step, *checks))
 

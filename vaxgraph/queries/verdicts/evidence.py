@@ -60,14 +60,15 @@ def evidence(measure: str, blocks: Blocks, series: Series) -> Evidence | Lack:
         return lack
     if measure == "homophily":
         return _homophily(blocks, series)
-    pace, thinned = np.log(series["pace"]), series[f"{measure}, equal pace"]
+    pace = np.log(series["pace"])
     if measure == "in_degree":
-        nuisances = [pace, np.log(series["interactions"])]
-        return Evidence(
-            blocks, thinned, pace, nuisances, [thinned, series["in_degree, equal volume"]]
-        )
-    full = series[f"{measure}, full"]
-    return Evidence(blocks, full, pace, [pace], [full, thinned])
+        thinned = [series[f"in_degree, equal {what}"] for what in ("pace", "volume")]
+        return Evidence(blocks, thinned[0], pace, [pace, np.log(series["interactions"])], thinned)
+    # The thinned view is there whenever the pace moved.
+    views = [
+        series[name] for name in (f"{measure}, full", f"{measure}, equal pace") if name in series
+    ]
+    return Evidence(blocks, views[0], pace, [pace], views)
 
 
 def _homophily(blocks: Blocks, series: Series) -> Evidence | Lack:

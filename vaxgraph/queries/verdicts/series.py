@@ -1,5 +1,7 @@
 """One value for each block, measure and view."""
 
+from typing import Literal
+
 import numpy as np
 
 from vaxgraph.queries.verdicts.activity import (
@@ -15,13 +17,19 @@ from vaxgraph.queries.verdicts.activity import (
 from vaxgraph.queries.verdicts.blocks import Blocks
 from vaxgraph.queries.verdicts.graphs import Graphs
 from vaxgraph.queries.verdicts.homophily import homophily
+from vaxgraph.queries.verdicts.steps import may_have_moved
 
 Series = dict[str, Floats]
 
 _DRAWS = 2
 
 
-def block_series(activity: Activity, blocks: Blocks, seed: int = 0, *, thin: bool = True) -> Series:
+def block_series(
+    activity: Activity,
+    blocks: Blocks,
+    seed: int = 0,
+    thin: Literal["never", "as needed", "always"] = "as needed",
+) -> Series:
     """Measure each block in full, and thinned to equal volume and to equal pace."""
     rng = np.random.default_rng(seed)
     inside = activity.interactions.between(blocks.first, blocks.end)
@@ -44,15 +52,21 @@ def block_series(activity: Activity, blocks: Blocks, seed: int = 0, *, thin: boo
     full = Graphs(bounds, distinct(pairs))
     posted = np.bincount(source[opens_tweet], minlength=len(nodes))
     views = {"full": [_structure(full, rng) for _ in range(_DRAWS)]}
-    if thin:
+    pace = divide(tweets, np.bincount(home[posted > 0]))
+    if thin != "never":
+        # Thinned clustering and paths take half of the time, and only check a step in the pace.
+        wanted = thin == "always" or any(
+            may_have_moved(np.log(pace), blocks, trend) for trend in (True, False)
+        )
         at_pace = np.ceil(_equal_pace(home, posted) * tweets).astype(np.int64)
         least = np.full_like(tweets, tweets.min())
-        views["equal pace"] = [_structure(thinned(at_pace), rng) for _ in range(_DRAWS)]
         views["equal volume"] = [_degree(thinned(least)) for _ in range(_DRAWS)]
+        paced = [thinned(at_pace) for _ in range(_DRAWS)]
+        views["equal pace"] = [_structure(g, rng) if wanted else _degree(g) for g in paced]
     return {
         "users": full.users,
         "interactions": np.bincount(block).astype(np.float64),
-        "pace": divide(tweets, np.bincount(home[posted > 0])),
+        "pace": pace,
         **{
             f"{name}, {view}": np.mean([draw[name] for draw in drawn], axis=0)
             for view, drawn in views.items()

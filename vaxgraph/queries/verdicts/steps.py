@@ -10,6 +10,7 @@ from vaxgraph.queries.verdicts.activity import Floats
 from vaxgraph.queries.verdicts.blocks import Blocks
 
 LEVEL = 0.05
+_NUISANCE_LEVEL = 0.1
 _RHOS = np.arange(20) * 0.05
 _WEEK = 7
 # A series with no noise at all still gets a standard error.
@@ -94,6 +95,10 @@ def fit_step(
 
 def _independent(columns: list[Floats]) -> bool:
     return bool(np.linalg.matrix_rank(np.array(columns), tol=1e-6) == len(columns))
+
+
+def may_have_moved(values: Floats, blocks: Blocks, trend: bool) -> bool:
+    return fit_step(values, blocks, trend=trend).p < _NUISANCE_LEVEL
 
 
 def joint_p(*steps: Step) -> float:

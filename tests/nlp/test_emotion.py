@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaxgraph.core.errors import InputError
-from vaxgraph.nlp.emotion import load_lexicon
+from vaxgraph.nlp.emotion import load_lexicon, second_pass
 from vaxgraph.nlp.emotion.shipped import listed_ratings
 from vaxgraph.nlp.text import fold
 
@@ -89,6 +89,18 @@ def test_a_file_is_read_as_people_write_it(own):
     assert score(lexicon, ["کینه", "FURY", "unrated"]) == [(None, 8), (None, 8.5), (None, None)]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word;happiness;anger\r\njoy;8,5;NA\r\n",
+        "word\thappiness\tanger\rjoy\t8.5\t\r",
+        'word,happiness\njoy,"8,5"\n',
+    ],
+)
+def test_separators_line_ends_and_decimal_commas_do_not_matter(own, content):
+    assert score(own(content), ["joy"]) == [(8.5, None)]
+
+
 def test_an_emoticon_does_not_rate_its_letter(own):
     lexicon = own("word,happiness\n:D,9\n<3,9\nsad,2\n")
     assert score(lexicon, ["I'd take 3 doses of vitamin D"]) == [(None, None)]
@@ -103,7 +115,7 @@ def test_an_emoticon_does_not_rate_its_letter(own):
         ("word,happiness\n", "rates no word"),
         ("term,happiness\nhappy,8\n", "needs the columns word"),
         ("word,valence\nhappy,8\n", "needs the columns word"),
-        ("word;happiness\nhappy;8\n", "commas"),
+        ("word|happiness\nhappy|8\n", "commas, tabs or semicolons"),
         ("word,happiness\nhappy,8\nsad,-2\n", "row 3: happiness is '-2'"),
         ("word,anger\nmad,high\n", "row 2: anger is 'high'"),
         ("word,anger\nmad,nan\n", "from 1 to 9"),
@@ -176,3 +188,39 @@ def test_a_score_does_not_depend_on_its_batch(ours, tweets):
 
 def test_a_lexicon_can_be_sent_to_another_process(small):
     assert score(pickle.loads(pickle.dumps(small)), ["joy"]) == [(9, 1)]
+
+
+def relearned(lexicon, texts, langs, size=2):
+    rows = pl.DataFrame({"folded": texts, "lang": langs}, {"folded": pl.String, "lang": pl.String})
+    first = rows.hstack(lexicon.score(rows["folded"], rows["lang"]))
+    return second_pass(lexicon, first.iter_slices(size))
+
+
+_TEXTS = st.lists(st.lists(st.sampled_from([*RATED, "table", "chair"]), max_size=5), max_size=7)
+
+
+@given(_TEXTS, st.integers(1, 4))
+def test_the_second_pass_follows_the_definition_in_any_batches(small, texts, size):
+    joined = [" ".join(text) for text in texts]
+    first = score(small, joined)
+    found = score(relearned(small, joined, ["en"] * len(texts), size), joined)
+    for i in (0, 1):
+        ratings = {word: pair[i] for word, pair in RATED.items()}
+        for word in ("table", "chair"):
+            held = [s[i] for text, s in zip(texts, first, strict=True) if word in text and s[i]]
+            ratings[word] = round(sum(held) / len(held), 9) if held else 5
+        expected = [by_definition([ratings[word] for word in text]) for text in texts]
+        assert [row[i] for row in found] == pytest.approx(expected, abs=5.1e-5)
+
+
+def test_the_second_pass_keeps_languages_apart_and_fills_only_what_is_missing(own):
+    lexicon = own("word,happiness,anger\njoy,9,1\nrage,1,9\nvaccine,5,5\ncalm,7,\n")
+    texts = ["joy gift vaccine", "rage gift", "joy calm", "rage gift"]
+    second = relearned(lexicon, texts, ["en", "de", "en", None])
+    found = score(second, ["gift"] * 4 + ["vaccine", "calm"], ["en", "de", None, "fr", "en", "en"])
+    assert found == [(9, 1), (1, 9), (1, 9), (None, None), (None, None), (7, 1)]
+
+
+def test_the_words_of_a_listed_phrase_learn_nothing_from_it(own):
+    second = relearned(own("word,anger\nfed up,8\n"), ["so fed up"], ["en"])
+    assert score(second, ["so", "up"]) == [(None, 8), (None, None)]

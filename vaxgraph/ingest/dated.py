@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from vaxgraph.core.errors import InputError, require_choice
+from vaxgraph.core.errors import InputError, UnknownFormatError, require_choice
 from vaxgraph.ingest.dates import Spelled
 from vaxgraph.ingest.frames import spelled
 from vaxgraph.ingest.model import ReadOptions
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _NO_VALUE = [*MISSING, "-", "–", "—", ".", "..", "na"]
+_GIVE = "Give a table with a column of dates and one of numbers."
 _DATE_NAME = re.compile("date|day|week|month|time|period|تاریخ")
 _PLAIN_SIGNS = dict(zip("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩−٫٬", "0123456789" * 2 + "-.,", strict=True))
 # For each decimal mark, the mark that groups thousands beside it.
@@ -50,17 +51,21 @@ def read_dated(
     named = [name for name in (options.date_column, *options.columns) if name]
     hints = dict(zip(("created_at", "likes"), named, strict=False))
     how = ReadOptions(hints, date_order=options.date_order, encoding=options.encoding)
-    cells = spelled(read_rows(given, how))
+    label = given if isinstance(given, Path) else "the frame"
+    try:
+        cells = spelled(read_rows(given, how))
+    except UnknownFormatError:
+        raise InputError(f"{label} is empty or is not a table. {_GIVE}") from None
     try:
         return _dated(pl.DataFrame([blank_to_null(c, _NO_VALUE) for c in cells]), options)
     except InputError as error:
-        raise InputError(f"{given if isinstance(given, Path) else 'the frame'}: {error}") from None
+        raise InputError(f"{label}: {error}") from None
 
 
 def _dated(cells: pl.DataFrame, options: DatedOptions) -> tuple[pl.Series, pl.DataFrame]:
     cells = cells.filter(pl.any_horizontal(False, pl.all().is_not_null()))
     if cells.is_empty():
-        raise InputError("it has no rows. Give a table with a column of dates and one of numbers.")
+        raise InputError(f"it has no rows. {_GIVE}")
     for name, value in options.where.items():
         column = _column(cells, name)
         cells = cells.filter(column.str.to_lowercase() == str(value).strip().lower())

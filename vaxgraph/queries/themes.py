@@ -14,6 +14,7 @@ from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
 from vaxgraph.queries.stance import label_notes
 
 _COLUMNS = {**dict.fromkeys(["id", "day", "stance"], pl.String()), "themes": pl.List(pl.String)}
+_BATCH = 100_000
 _COVERED = pl.col("themes").list.len().fill_null(0) > 0
 
 
@@ -98,13 +99,19 @@ def _uncovered_words(context: Context, tweets: pl.DataFrame, top: int) -> pl.Dat
     texts = context.tweets.select("id", "folded").join(sided.lazy(), "id").collect()
     covered = pl.col("covered")
     uncovered_share = 1 - texts["covered"].sum() / max(texts.height, 1)
-    return (
-        texts.select(covered, word=words(texts["folded"]).list.unique())
+    counts = [
+        batch.select(covered, word=words(batch["folded"]).list.unique())
         .explode("word")
         .filter(pl.col("word").str.len_chars() > 3)
         .group_by("word")
-        .agg(tweets=(~covered).sum().cast(pl.Int64), share=(~covered).mean())
-        .filter(pl.col("tweets") > 0, pl.col("share") >= uncovered_share)
+        .agg(tweets=(~covered).sum().cast(pl.Int64), every=pl.len())
+        for batch in (texts.slice(start, _BATCH) for start in range(0, len(texts) or 1, _BATCH))
+    ]
+    return (
+        pl.concat(counts)
+        .group_by("word")
+        .sum()
+        .filter(pl.col("tweets") > 0, pl.col("tweets") / pl.col("every") >= uncovered_share)
         .sort("tweets", "word", descending=[True, False])
         .select("word", "tweets")
         .head(top)

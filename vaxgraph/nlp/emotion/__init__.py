@@ -12,5 +12,5 @@ __all__ = ["EMOTIONS", "Lexicon", "load_lexicon", "second_pass"]
 
 
 def load_lexicon(path: Path | None = None) -> Lexicon:
-    """Load a user's CSV or TSV file of ratings or, with no path, our Persian and English ones."""
+    """Load a user's table of ratings or, with no path, our Persian and English ones."""
     return Lexicon(shipped_ratings() if path is None else read_ratings(path))

@@ -8,7 +8,9 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.core.vocabulary import EMOTIONS
 from vaxgraph.nlp.emotion.lexicon import RATINGS, entry_form
 
-_TAB_SEPARATED = (".tsv", ".tab", ".txt")
+_SEPARATORS = ",\t;"
+_LAYOUT = "UTF-8 text with commas, tabs or semicolons between the columns"
+_NO_RATING = ["NA", "N/A", "n/a"]
 
 
 def read_ratings(path: Path) -> pl.DataFrame:
@@ -38,20 +40,20 @@ def read_ratings(path: Path) -> pl.DataFrame:
 
 def _read_cells(path: Path) -> pl.DataFrame:
     """Return each row's number and its cells as text; an absent column is all null."""
-    tabs = path.suffix.lower() in _TAB_SEPARATED
-    layout = f"UTF-8 text with {'tabs' if tabs else 'commas'} between the columns"
     try:
-        table = pl.read_csv(path.read_bytes(), separator="\t" if tabs else ",", infer_schema=False)
+        lines = path.read_bytes().splitlines() or [b""]
+        separator = max(_SEPARATORS, key=lambda mark: lines[0].count(mark.encode()))
+        table = pl.read_csv(b"\n".join(lines), separator=separator, infer_schema=False)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except pl.exceptions.PolarsError as error:
         cause = str(error).splitlines()[0]
-        raise InputError(f"{path} is not a table ({cause}). Save it as {layout}.") from error
+        raise InputError(f"{path} is not a table ({cause}). Save it as {_LAYOUT}.") from error
     headers = {header.strip().lower(): header for header in table.columns}
     if "word" not in headers or headers.keys().isdisjoint(EMOTIONS):
         raise InputError(
             f"{path} needs the columns word and happiness or anger, but has {table.columns}."
-            f" Name them in the first line, and save the file as {layout}."
+            f" Name them in the first line, and save the file as {_LAYOUT}."
         )
     cells = {
         name: table[headers[name]].str.strip_chars().replace("", None)
@@ -59,7 +61,8 @@ def _read_cells(path: Path) -> pl.DataFrame:
         else pl.lit(None, dtype=pl.String)
         for name in RATINGS
     }
-    return table.select(**cells).with_row_index("row", offset=2)
+    ratings = pl.col(EMOTIONS).replace(_NO_RATING, None).str.replace(",", ".", literal=True)
+    return table.select(**cells).with_columns(ratings).with_row_index("row", offset=2)
 
 
 def _refuse(path: Path, faulty: pl.DataFrame, column: str, fix: str) -> None:

@@ -89,11 +89,15 @@ def test_several_dates_share_their_periods(study):
 
 def test_check_foretells_which_measures_get_a_verdict(study):
     seen = set()
-    for part in ({}, {"lang": "fa", "ties": "reply"}, {"until": "2021-02-12"}):
+    for part in ({}, {"lang": "fa", "ties": "reply"}, {"until": "2021-02-12"}, {"stance": "pro"}):
         ready = study.compare(SPLIT, check=True, **part)["ready"].tolist()
         assert ready == (study.compare(SPLIT, **part)["verdict"] != "too little data").tolist()
         seen |= set(ready)
     assert seen == {True, False}
+
+
+def test_one_stance_gives_no_verdict_on_how_stances_mix(study):
+    assert "one stance" in study.compare(SPLIT, stance="pro")["sentence"].iloc[-1]
 
 
 def test_robustness_equals_asking_each_way(study):
@@ -103,6 +107,7 @@ def test_robustness_equals_asking_each_way(study):
     assert rows.loc["mention_ties", "step"] == asked["step"]
     assert rows.loc[["mention_ties", "all_ties", "paper_keywords"], "agrees"].tolist() == [True] * 3
     assert 0 < rows.loc["paper_keywords", "interactions"] < rows.loc["as_chosen", "interactions"]
+    assert {"no_repeated_texts", "no_coordinated", "another_seed"} < set(rows.index)
     assert "quote_ties" in table.attrs["notes"][2]
 
 

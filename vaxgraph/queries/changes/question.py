@@ -97,13 +97,15 @@ class Question:
         table = self.interactions
         tweet = table["tweet"].rle_id().cast(pl.Int64).to_numpy()
         source, target = numbers(table["source"]), numbers(table["target"])
-        labels: Sequence[Stances | Ints]
+        labels: Sequence[Stances | Ints | None]
         if self.groups:
             known = users.to_frame("user_id").join(
                 self.groups[1], "user_id", "left", maintain_order="left"
             )
             group = (known["group"].rank("dense").cast(pl.Int64) - 1).fill_null(NO_GROUP)
             labels = [group.to_numpy()] * len(self.splits)
+        elif self._of_one_stance():
+            labels = [None] * len(self.splits)
         else:
             said = self._read("stance_of_each", self.part.on_any_subject(), "user_id stance")
             user, stance = numbers(said["user_id"]), numbers(said["stance"], pl.Enum(STANCES))
@@ -117,6 +119,10 @@ class Question:
             )
             for (before, after), label in zip(self.sides, labels, strict=True)
         ]
+
+    def _of_one_stance(self) -> bool:
+        stances = sum(self.part.theme in names for names in self.context.labelling.themes.values())
+        return self.part.stance is not None or stances == 1
 
     def _read(self, query: str, part: Slice, columns: str) -> pl.DataFrame:
         names = dict.fromkeys(["tweet", "day", *columns.split()], pl.String)

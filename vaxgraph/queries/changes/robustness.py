@@ -92,6 +92,7 @@ def _variants(question: Question) -> Iterator[tuple[str, Question]]:
         **{f"{kind}_ties": replace(part, ties=(kind,)) for kind in TIE_KINDS},
         "all_ties": replace(part, ties=TIE_KINDS),
         "no_repeated_texts": replace(part, drop_repeated=True),
+        "no_coordinated": replace(part, drop_coordinated=True),
     }
     yield from ((name, replace(question, part=s)) for name, s in slices.items() if s != part)
     tweets = question.context.tweets.filter("relevant").select("id", "text").collect()

@@ -70,8 +70,8 @@ def sentence(finding: Finding, what: Quantity, split: date) -> str:
         )
     elif finding.verdict == SIZE:
         text = (
-            f"the plain measure differs across {split}, and so does the network's size; allowing "
-            f"for size, no change in {what.name} was detected ({estimate})"
+            f"the blocks before and after {split} differ in this measure, but also in size; "
+            f"allowing for size, no change in {what.name} was detected ({estimate})"
         )
     else:
         text = f"no change in {what.name} was detected at {split} ({estimate})"

@@ -42,7 +42,7 @@ class Activity:
     first: int
     end: int
     interactions: Interactions
-    labels: Stances | Ints
+    labels: Stances | Ints | None
 
 
 def distinct(values: Ints) -> Ints:

@@ -72,6 +72,8 @@ def evidence(measure: str, blocks: Blocks, series: Series) -> Evidence | Lack:
 
 
 def _homophily(blocks: Blocks, series: Series) -> Evidence | Lack:
+    if "between" not in series:
+        return Lack("tweets of one stance cannot show how stances mix")
     between, within = series["between"], series.get("within")
     what = "the attribute" if within is None else "a stance"
     needs: dict[str, Flags] = {

@@ -72,7 +72,7 @@ def block_series(
             for view, drawn in views.items()
             for name in drawn[0]
         },
-        **homophily(blocks, inside, activity.labels),
+        **({} if activity.labels is None else homophily(blocks, inside, activity.labels)),
     }
 
 

@@ -26,6 +26,9 @@ QUERIES = dict(re.findall(r"^### ([^\n]+)\n.*?```cypher\n(.*?)```", PAGE, re.DOT
 REPLY_TREE = "Which reply answered which?"
 REPEATED = "Which texts did several accounts post word for word?"
 PICTURE = "How were the top influencers tied to each other?"
+# The demo's graph has neither communities nor groups, so test_groups.py asks these.
+ON_GROUPS = [q for q in QUERIES if re.search("LeidenCommunity|CoordinatedGroup", QUERIES[q])]
+KINDS = [kind.name for kind in (*schema.KINDS, schema.COMMUNITY, schema.IN_COMMUNITY)]
 MONTH = "2021-03"
 CAMPS = {"anti", "pro"}
 
@@ -64,7 +67,9 @@ def test_every_block_stands_under_its_own_question():
     assert len(QUERIES) == PAGE.count("```cypher") >= 20
 
 
-@pytest.mark.parametrize("question", [q for q in QUERIES if q not in (REPLY_TREE, REPEATED)])
+@pytest.mark.parametrize(
+    "question", [q for q in QUERIES if q not in (REPLY_TREE, REPEATED, *ON_GROUPS)]
+)
 def test_each_query_answers_on_the_demo(local_demo, question):
     assert len(local_demo.query(QUERIES[question])) > 0
 
@@ -77,7 +82,7 @@ def test_only_the_marked_queries_scan_the_graph(local_demo):
     address, login = local_login(local_demo)
     with neo4j.GraphDatabase.driver(address, auth=login, notifications_min_severity="OFF") as db:
         # The demo has no REPLIES_TO, and scanning nothing is the best plan there.
-        for question in QUERIES.keys() - {REPLY_TREE}:
+        for question in QUERIES.keys() - {REPLY_TREE, *ON_GROUPS}:
             plan = db.execute_query(f"EXPLAIN {QUERIES[question]}").summary.plan
             assert scans(plan) == ("// Reads every tweet" in QUERIES[question]), question
 
@@ -235,12 +240,16 @@ def documented_types():
 
 
 def test_the_reference_lists_every_property_with_its_type(local_demo):
+    check_the_reference(local_demo)
+
+
+def check_the_reference(study):
     def listed(name):
         return re.sub(r"^attr_.+", "attr_<name>", name)
 
     documented = documented_types()
-    assert documented.keys() == {LABEL, *(kind.name for kind in schema.KINDS)}
-    stored = local_demo.query(
+    assert documented.keys() == {LABEL, *KINDS}
+    stored = study.query(
         """CALL () {
              MATCH (x) UNWIND labels(x) AS kind RETURN x, kind
              UNION ALL MATCH ()-[x]->() RETURN x, type(x) AS kind
@@ -253,7 +262,7 @@ def test_the_reference_lists_every_property_with_its_type(local_demo):
         words = re.sub(r"list<(\w+)>", r"list of \1s", row["type"].replace(" NOT NULL", "").lower())
         assert documented[row["kind"]].get(listed(row["name"])) == words, row
     # The stamp also names the properties for which the demo has no value.
-    [stamp] = records(local_demo.query(f"MATCH (s:{LABEL}) RETURN s.properties AS written"))
+    [stamp] = records(study.query(f"MATCH (s:{LABEL}) RETURN s.properties AS written"))
     for kind, names in json.loads(stamp["written"]).items():
         assert set(map(listed, names)) - {"source", "target"} <= documented[kind].keys(), kind
 
@@ -261,7 +270,7 @@ def test_the_reference_lists_every_property_with_its_type(local_demo):
 def test_the_style_has_a_colour_for_every_label_and_type():
     style = Path(schema.__file__).with_name("style.grass").read_text("utf-8")
     colours = dict(re.findall(r"^\w+\.(\w+) \{\n  color: (#\w+);", style, re.MULTILINE))
-    ours = {LABEL, RETIRED, "VAXGRAPH_RETIRED", *(kind.name for kind in schema.KINDS)}
+    ours = {LABEL, RETIRED, "VAXGRAPH_RETIRED", *KINDS}
     assert colours.keys() == ours | set(schema.CLASS_LABELS.values())
     assert {name: colours[label] for name, label in schema.CLASS_LABELS.items()} == COLOURS
 

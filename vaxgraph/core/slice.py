@@ -56,10 +56,6 @@ class Slice:
         )
         if since and until and since >= until:
             raise InputError(f"The period is empty: since ({since}) must precede until ({until}).")
-        asked = options.get("ties") or DEFAULT_TIES
-        ties = [kind.strip() for kind in (asked.split(",") if isinstance(asked, str) else asked)]
-        for kind in ties:
-            require_choice("kind of tie", kind, TIE_KINDS)
         if (stance := options.get("stance")) is not None:
             require_choice("stance", stance, STANCES)
         month, lang = options.get("month"), options.get("lang")
@@ -71,7 +67,7 @@ class Slice:
             stance=stance,
             theme=options.get("theme"),
             brand=options.get("brand"),
-            ties=tuple(kind for kind in TIE_KINDS if kind in ties),
+            ties=chosen("kind of tie", options.get("ties") or DEFAULT_TIES, TIE_KINDS),
             retweets=options.get("retweets", False),
             drop_repeated=options.get("drop_repeated", False),
             drop_one_word=options.get("drop_one_word", False),
@@ -81,3 +77,15 @@ class Slice:
     def on_any_subject(self) -> Self:
         """The slice that gives a user's class: picking the anti tweets must not make all anti."""
         return replace(self, lang=None, stance=None, theme=None, brand=None)
+
+
+def chosen(what: str, asked: str | Sequence[str], choices: Sequence[str]) -> tuple[str, ...]:
+    """Read a list, or text with commas, and put it in the order of the choices.
+
+    >>> chosen("kind of tie", "quote, reply", TIE_KINDS)
+    ('reply', 'quote')
+    """
+    names = [name.strip() for name in (asked.split(",") if isinstance(asked, str) else asked)]
+    for name in names:
+        require_choice(what, name, choices)
+    return tuple(name for name in choices if name in names)

@@ -18,6 +18,7 @@ MODEL_VIEWS = ("summary", "classes", "confusion", "folds")
 FOLDS, EPOCHS, RATE = 5, 5, 5e-5
 KEYWORD_VIEWS = ("matches", "share", "missing")
 THEME_VIEWS = ("shares", "coverage", "correlation", "uncovered")
+CLASS_STEPS = ("month", WHOLE_SLICE)
 CLASS_VIEWS = ("shares", "tweets", "moves", "activity")
 RANKINGS = ("degree", "in_degree", "out_degree", "interactions", "pagerank")
 INFLUENCER_VIEWS = ("users", "classes")

@@ -66,7 +66,6 @@ EVIDENCE_FOR = Relationship("EVIDENCE_FOR", TWEET, GROUP)
 # Finding communities is slow, so Neo4j holds them only from that command until the next update.
 COMMUNITY = Node("LeidenCommunity")
 IN_COMMUNITY = Relationship("IN_COMMUNITY", USER, COMMUNITY)
-ON_REQUEST: tuple[Kind, ...] = (COMMUNITY, IN_COMMUNITY)
 
 # Neo4j Browser colours by label alone, so a user's class over the whole study is a label too.
 CLASS_LABELS = {name: f"{name.capitalize()}User" for name in CLASSES}

@@ -24,6 +24,7 @@ from vaxgraph.graph.schema import (
 )
 from vaxgraph.pipeline.corpus import write_cached
 from vaxgraph.pipeline.files import fingerprint, remove, replacing
+from vaxgraph.pipeline.neo4j_communities import COMMUNITY_PROPERTIES, remove_communities
 from vaxgraph.pipeline.records import scan
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.tables import all_tables
@@ -41,6 +42,7 @@ def new_stamp(state: State, tables: Tables, forgotten: Tombstones) -> Stamp:
     properties = {kind.name: table.collect_schema().names() for kind, table in tables.items()}
     properties[USER.name].append("class")
     properties |= {kind.name: list(columns) for kind, columns in derived.SCHEMAS.items()}
+    properties |= COMMUNITY_PROPERTIES
     settings = state.plan.settings
     return Stamp(
         study=settings.id,
@@ -102,6 +104,7 @@ class _Update:
 
     def run(self) -> None:
         create_indexes(self._connection)
+        remove_communities(self._connection, self._writer)
         if self._old.forgotten != len(self._forgotten):
             self._erase_forgotten()
         with ThreadPoolExecutor(1) as pool:

@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from vaxgraph.core.errors import require_choice
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
-from vaxgraph.core.vocabulary import CLASSES, STANCES
+from vaxgraph.core.vocabulary import CLASS_STEPS, CLASSES, STANCES
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.series import complete, finish, ratio, slice_notes
+from vaxgraph.queries.series import complete, finish, period_days, ratio, slice_notes
 from vaxgraph.queries.stance import label_notes
 
 # A user who was only addressed posted nothing that could give a class.
@@ -20,22 +21,36 @@ def user_classes(context: Context, part: Slice, *, monthly: bool = True) -> pl.D
     return context.read("classes", part, {**columns, **counts}, monthly=monthly)
 
 
-def class_table(context: Context, part: Slice, users: bool = False) -> Result:
-    """Each month's authors by class, or with `users` the authors themselves."""
+def is_monthly(by: str) -> bool:
+    require_choice("step", by, CLASS_STEPS)
+    return by == "month"
+
+
+def class_notes(context: Context, part: Slice) -> tuple[str, ...]:
+    return *slice_notes(context, part), *label_notes(context, part)
+
+
+def class_table(context: Context, part: Slice, users: bool = False, by: str = "month") -> Result:
+    """Each period's authors by class, or with `users` the authors themselves."""
     context.require_authors()
-    classes = user_classes(context, part)
-    notes = (*slice_notes(context, part), *label_notes(context, part))
+    classes = user_classes(context, part, monthly=is_monthly(by))
+    notes = class_notes(context, part)
     if users:
         table = context.with_handles(classes.sort("month", "user_id"))
         return Result(
             table.select("month", "user_id", "handle", "class", "tweets", *STANCES), notes
         )
-    counts = classes.select(
+    return Result(class_shares(period_days(context, part, by), classes), notes)
+
+
+def class_shares(days: pl.DataFrame, users: pl.DataFrame) -> pl.DataFrame:
+    """Count rows of `month` and `class`, for each period that the days fall in."""
+    counts = users.select(
         period="month",
         users=pl.lit(1, pl.Int64),
         **{name: CLASS.eq(name).cast(pl.Int64) for name in CLASSES},
     )
-    table = complete(context.periods(part, "month"), counts).with_columns(
+    table = complete(days, counts).with_columns(
         ratio(name, "users").alias(f"{name}_share") for name in CLASSES
     )
-    return Result(finish(table.drop("start").rename({"period": "month"}), []), notes)
+    return finish(table.drop("start").rename({"period": "month"}), [])

@@ -87,6 +87,7 @@ class Context:
             "period": "t.month" if monthly else "'all'",
             "tie_types": "|".join(tie.name for kind, tie in TIES.items() if kind in kinds),
             "tie_kinds": "(r.kind IN $ties OR r.quoted)" if quotes else "r.kind IN $ties",
+            "author": "a.id = $author" if values.get("author") else "true",
             "addressed": "b.in_coordinated_group IS NULL" if part.drop_coordinated else "true",
         }
         cypher = _fill(query, fragments)

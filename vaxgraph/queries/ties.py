@@ -13,3 +13,11 @@ def ties(context: Context, part: Slice, *, monthly: bool) -> pl.DataFrame:
     ends = dict.fromkeys(["month", "source", "target"], pl.String)
     counts = dict.fromkeys(["weight", "mentions", "replies"], pl.Int64)
     return context.read("ties", replace(part, retweets=True), {**ends, **counts}, monthly=monthly)
+
+
+def numbered(sources: pl.Series, targets: pl.Series) -> tuple[pl.Series, list[tuple[int, ...]]]:
+    """The users in order of id, and each tie as their places in that order."""
+    users = pl.concat([sources, targets]).unique().sort()
+    return users, list(
+        zip(*(users.search_sorted(end).to_list() for end in (sources, targets)), strict=True)
+    )

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING, Unpack
 
+from vaxgraph.core.errors import require_choice
 from vaxgraph.core.slice import SliceOptions
-from vaxgraph.queries import classes, influencers
+from vaxgraph.core.vocabulary import COMMUNITY_VIEWS, SIGNALS
+from vaxgraph.pipeline.community_store import find_and_store
+from vaxgraph.queries import class_views, influencers
+from vaxgraph.queries.communities import Search
+from vaxgraph.queries.coordination.groups import Rule
+from vaxgraph.queries.coordination.tables import coordination
+from vaxgraph.queries.tweets import Behind, tweets_behind
 from vaxgraph.study.base import StudyBase
 
 if TYPE_CHECKING:
@@ -13,10 +22,76 @@ if TYPE_CHECKING:
 
 
 class Network(StudyBase):
-    def classes(self, *, users: bool = False, **part: Unpack[SliceOptions]) -> pd.DataFrame:
-        """Each month's authors by class or, with `users`, each author's class in each month."""
-        return self._analyse(classes.class_table, part, users)
+    def classes(
+        self,
+        *,
+        users: bool = False,
+        view: str = "shares",
+        by: str = "month",
+        wrong: float | None = None,
+        **part: Unpack[SliceOptions],
+    ) -> pd.DataFrame:
+        """Authors by class, in each month or with by="all" over the whole period.
 
-    def influencers(self, *, top: int = 40, **part: Unpack[SliceOptions]) -> pd.DataFrame:
-        """Each month's users with the most distinct partners."""
-        return self._analyse(influencers.influencers, part, top)
+        `users` lists each author. The other views are tweets, moves and activity.
+        """
+        return self._analyse(class_views.classes, part, view, by, users, wrong)
+
+    def influencers(
+        self,
+        *,
+        top: int = 40,
+        rank_by: str = "degree",
+        view: str = "users",
+        **part: Unpack[SliceOptions],
+    ) -> pd.DataFrame:
+        """Each month's top users or, with view="classes", how many of them have each class."""
+        return self._analyse(influencers.influencers, part, top, rank_by, view)
+
+    def communities(
+        self,
+        *,
+        view: str = "communities",
+        by: str = "month",
+        split: str | date | None = None,
+        top: int = 20,
+        resolution: float = 1.0,
+        seed: int = 0,
+        **part: Unpack[SliceOptions],
+    ) -> pd.DataFrame:
+        """Each period's communities or, with view="users", their members. Neo4j gets them too."""
+        require_choice("view", view, COMMUNITY_VIEWS)
+        search = Search(by, self._day(split), top, resolution, seed)
+        return self._present(find_and_store(self._folder, part, search).view(view))
+
+    def coordination(
+        self,
+        *,
+        view: str = "groups",
+        seconds: int | None = None,
+        repeats: int | None = None,
+        signals: str | Sequence[str] = SIGNALS,
+        **part: Unpack[SliceOptions],
+    ) -> pd.DataFrame:
+        """Groups of accounts that repeatedly post the same thing at once, their users or pairs."""
+        rule = Rule.of(self._folder.settings(), seconds, repeats, signals)
+        return self._analyse(coordination, part, rule, view)
+
+    def tweets(
+        self,
+        *,
+        user: str | None = None,
+        to: str | None = None,
+        user_class: str | None = None,
+        by: str = "month",
+        group: str | None = None,
+        seconds: int | None = None,
+        repeats: int | None = None,
+        signals: str | Sequence[str] = SIGNALS,
+        limit: int | None = None,
+        **part: Unpack[SliceOptions],
+    ) -> pd.DataFrame:
+        """The tweets behind a tie (`user`, `to`), a class (`user`, `user_class`) or a `group`."""
+        rule = Rule.of(self._folder.settings(), seconds, repeats, signals)
+        asked = Behind(user, to, user_class, by, group, rule)
+        return self._analyse(tweets_behind, part, asked, limit)

@@ -7,7 +7,7 @@ import neo4j
 
 from vaxgraph.core.errors import EngineError
 from vaxgraph.graph.remote.connection import Connection
-from vaxgraph.graph.schema import KINDS, Node
+from vaxgraph.graph.schema import COMMUNITY, KINDS, Node
 
 LABEL = "VaxgraphStudy"
 
@@ -15,10 +15,12 @@ _INDEXES = {
     "user_handle": "(x:User) ON (x.handle)",
     "tweet_month": "(x:Tweet) ON (x.month)",
     "tweet_conversation": "(x:Tweet) ON (x.conversation_id)",
+    "community_period": "(x:LeidenCommunity) ON (x.period)",
     "interacted_month": "()-[x:INTERACTED]-() ON (x.month)",
     "active_in_rank": "()-[x:ACTIVE_IN]-() ON (x.rank)",
 }
 _NODES = [kind for kind in KINDS if isinstance(kind, Node)]
+_KEYED = [*_NODES, COMMUNITY]
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,9 @@ def count_kinds(connection: Connection) -> list[int]:
 def create_indexes(connection: Connection) -> None:
     """The constraints are ready on return. The indexes only add speed, and fill afterwards."""
     ours = "SHOW INDEXES YIELD name WHERE name STARTS WITH 'vaxgraph_'"
-    if len(connection.fetch(ours)) == len(_NODES) + len(_INDEXES):
+    if len(connection.fetch(ours)) == len(_KEYED) + len(_INDEXES):
         return
-    for node in _NODES:
+    for node in _KEYED:
         connection.execute(
             f"CREATE CONSTRAINT vaxgraph_{node.name.lower()} IF NOT EXISTS "
             f"FOR (x:{node.name}) REQUIRE x.{node.key} IS UNIQUE"

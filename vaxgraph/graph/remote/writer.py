@@ -42,14 +42,19 @@ DELETE old
 class Writer:
     """One load. Making it marks the graph as unfinished, until `finish`."""
 
-    def __init__(self, connection: Connection, stamp: Stamp) -> None:
+    def __init__(
+        self, connection: Connection, stamp: Stamp, *, keep_revision: bool = False
+    ) -> None:
+        """With `keep_revision` the graph stays readable, for writes that no query of ours reads."""
         self._connection, self._properties = connection, stamp.properties
         self._token = uuid.uuid4().hex
+        claim = (
+            f"MATCH (s:{LABEL} {{revision: $stamp.revision}})"
+            if keep_revision
+            else f"MERGE (s:{LABEL} {{study: $stamp.study}}) SET s += $stamp, s.revision = null"
+        )
         connection.execute(
-            f"MERGE (s:{LABEL} {{study: $stamp.study}}) SET s += $stamp, s.revision = null, "
-            "s.loader = $token",
-            stamp=stamp.stored(),
-            token=self._token,
+            f"{claim} SET s.loader = $token", stamp=stamp.stored(), token=self._token
         )
 
     def finish(self, stamp: Stamp) -> None:
@@ -98,6 +103,16 @@ class Writer:
                 WITH x WHERE NOT noted DELETE x"""
         self._batches(kind, cypher, keys, ours=ours)
 
+    def remove_plain(self, kind: Relationship, targets: pl.DataFrame) -> None:
+        """Delete our relationships to these nodes, except those that an analyst added to."""
+        cypher = f"""UNWIND $keys AS key
+            MATCH {_end("t", kind.target, "key")}<-[x:{kind.name}]-()
+            WHERE x.{MARK} AND all(k IN keys(x) WHERE k IN $ours)
+            WITH x LIMIT {_BATCH * 5} DELETE x"""
+        keys, ours = targets.to_series().to_list(), [MARK, *self._properties[kind.name]]
+        while self._run(cypher, keys=keys, ours=ours).relationships_deleted:
+            pass
+
     def pass_on_notes(self) -> None:
         self._run(_INHERIT)
 
@@ -119,8 +134,8 @@ class Writer:
                 self._run(f"UNWIND $rows AS row {cypher}", rows=batch.rows(), **parameters)
                 advance(batch.height)
 
-    def _run(self, cypher: str, **parameters: Any) -> None:
-        def work(tx: neo4j.ManagedTransaction) -> None:
+    def _run(self, cypher: str, **parameters: Any) -> neo4j.SummaryCounters:
+        def work(tx: neo4j.ManagedTransaction) -> neo4j.SummaryCounters:
             # The write locks the stamp, so a later load starts after this batch or stops it.
             claim = f"MATCH (s:{LABEL}) SET s.batches = coalesce(s.batches, 0) + 1 RETURN s.loader"
             if tx.run(claim).value() != [self._token]:
@@ -128,9 +143,9 @@ class Writer:
                     f"A copy of this study is loading into {self._connection.address}. "
                     "Give each copy a database of its own."
                 )
-            tx.run(cypher, parameters).consume()
+            return tx.run(cypher, parameters).consume().counters
 
-        self._connection.writing(work)
+        return self._connection.writing(work)
 
 
 def _values(rows: pl.DataFrame) -> dict[str, str]:

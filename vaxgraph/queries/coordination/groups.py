@@ -1,13 +1,17 @@
 """Coordinated groups, their accounts, and the tweets that are the evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from vaxgraph.core.calendar import Calendar
-from vaxgraph.core.settings import Settings
+from vaxgraph.core.errors import InputError, require_positive
+from vaxgraph.core.settings import LONGEST_WINDOW, Settings
+from vaxgraph.core.slice import chosen
 from vaxgraph.core.vocabulary import SIGNALS
 from vaxgraph.queries.coordination.matching import Matches, accompanied
 from vaxgraph.queries.coordination.signals import timed_posts
@@ -22,8 +26,22 @@ class Rule:
     signals: tuple[str, ...] = SIGNALS
 
     @classmethod
-    def of(cls, settings: Settings) -> "Rule":
-        return cls(settings.coordination_seconds, settings.coordination_repeats)
+    def of(
+        cls,
+        settings: Settings,
+        seconds: int | None = None,
+        repeats: int | None = None,
+        signals: str | Sequence[str] = SIGNALS,
+    ) -> Self:
+        """The study's rule, with whatever is given in its place."""
+        require_positive("repeats", repeats)
+        if seconds is not None and not 0 <= seconds <= LONGEST_WINDOW:
+            raise InputError(f"seconds must be from 0 to {LONGEST_WINDOW}, not {seconds}.")
+        return cls(
+            settings.coordination_seconds if seconds is None else seconds,
+            repeats or settings.coordination_repeats,
+            chosen("signal", signals or SIGNALS, SIGNALS),
+        )
 
 
 class Coordination:

@@ -146,7 +146,7 @@ def _bring(
     source = Source.find(model)
     classifier = open_classifier(source, labels)
     given = [part for text in languages for part in text.split(",")]
-    codes = pl.select(language_codes(pl.lit(pl.Series(given, dtype=pl.String)))).to_series()
+    codes = pl.DataFrame({"lang": given}).select(language_codes(pl.col("lang"))).to_series()
     if codes.is_empty() or codes.has_nulls():
         raise InputError(
             f"Say which languages {model} was trained for, with two-letter codes as in --lang en "

@@ -21,28 +21,31 @@ from vaxgraph.nlp.stance.own.guesses import Floats, guesses
 _LONGEST = 64
 _BATCH = 32
 _DIMENSIONS = 100
-_MOST_EPOCHS, _PATIENCE = 30, 4
+_MOST_EPOCHS, _PATIENCE = 25, 5
 # One training text in this many is kept back to say when to stop.
 _STOPPING = 6
 
 
 class _Recurrent(nn.Module):
-    def __init__(self, sizes: tuple[int, ...], both_ways: bool, dimensions: int) -> None:
+    """Two layers, read at the last word. Packed sequences would be several times slower."""
+
+    def __init__(self, sizes: tuple[int, int], ways: int, dimensions: int) -> None:
         super().__init__()
-        ways = 1 + both_ways
-        inputs = (dimensions, *(ways * size for size in sizes[:-1]))
-        self.layers = nn.ModuleList(
-            nn.LSTM(into, size, bidirectional=both_ways)
-            for into, size in zip(inputs, sizes, strict=True)
+        self.first, self.second = (
+            nn.ModuleList(nn.LSTM(into, size, batch_first=True) for _ in range(ways))
+            for into, size in zip((dimensions, ways * sizes[0]), sizes, strict=True)
         )
-        self.size = ways * sizes[-1]
+        self.dropout, self.size = nn.Dropout(0.2), ways * sizes[1]
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
-        packed = nn.utils.rnn.pack_padded_sequence(words, lengths.cpu(), True, False)
-        for layer in self.layers:
-            packed, (last, _) = layer(packed)
-            packed = packed._replace(data=nn.functional.dropout(packed.data, 0.2, self.training))
-        return torch.cat(tuple(last), dim=1)
+        texts, places = torch.arange(len(words)), torch.arange(words.shape[1]).to(words.device)
+        # Each text forwards and backwards, with its padding last. Either order undoes itself.
+        orders = places, (lengths[:, None] - 1 - places) % len(places)
+        ways = [(texts[:, None], order) for order in orders[: len(self.first)]]
+        read = [lstm(words[way])[0][way] for lstm, way in zip(self.first, ways, strict=True)]
+        words = self.dropout(torch.cat(read, dim=2))
+        read = [lstm(words[way])[0] for lstm, way in zip(self.second, ways, strict=True)]
+        return torch.cat(read, dim=2)[texts, lengths - 1]
 
 
 class _Convolutional(nn.Module):
@@ -56,13 +59,11 @@ class _Convolutional(nn.Module):
         self.second = nn.Sequential(nn.Conv1d(256, self.size, 3, padding=1), nn.ReLU())
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
-        inside = (torch.arange(words.shape[1], device=words.device) < lengths[:, None])[:, None]
-        found: Tensor = self.second(self.first(words.mT) * inside) * inside
-        return found.amax(dim=2)
+        return _largest(self.second(self.first(words.mT) * _inside(lengths)), lengths)
 
 
 class _Temporal(nn.Module):
-    """Causal, dilated, residual convolutions (Bai et al. 2018), read at the last word."""
+    """Causal, dilated, residual convolutions (Bai et al. 2018)."""
 
     size = 256
 
@@ -75,23 +76,31 @@ class _Temporal(nn.Module):
                 nn.Conv1d(self.size, self.size, 3, dilation=gap),
                 nn.ReLU(),
             )
-            # Together they reach back over the longest text.
-            for gap in (1, 3, 9, 27)
+            for gap in (1, 2, 4)
         )
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         found: Tensor = self.entry(words.mT)
         for block in self.blocks:
             found = found + block(found)
-        return found[torch.arange(len(found)), :, lengths - 1]
+        return _largest(found, lengths)
+
+
+def _inside(lengths: Tensor) -> Tensor:
+    """True at the places that are not padding."""
+    return (torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None])[:, None]
+
+
+def _largest(filters: Tensor, lengths: Tensor) -> Tensor:
+    return filters.masked_fill(~_inside(lengths), -torch.inf).amax(dim=2)
 
 
 # Each network's reader of word vectors, its dense layers and its dropout.
 _NETWORKS: dict[
     str, tuple[Callable[[int], _Recurrent | _Convolutional | _Temporal], tuple[int, ...], float]
 ] = {
-    "lstm": (partial(_Recurrent, (256, 128), False), (128, 64), 0.2),
-    "bilstm": (partial(_Recurrent, (100, 32), True), (128, 64), 0.2),
+    "lstm": (partial(_Recurrent, (256, 128), 1), (128, 64), 0.2),
+    "bilstm": (partial(_Recurrent, (100, 32), 2), (128, 64), 0.2),
     "cnn": (_Convolutional, (512, 256), 0.3),
     "tcn": (_Temporal, (512, 256, 128), 0.3),
 }
@@ -117,7 +126,9 @@ class _Network(nn.Module):
         self.head = nn.Sequential(nn.Dropout(dropout))
         for into, size in pairwise((self.reader.size, *dense)):
             self.head.extend([nn.Linear(into, size), nn.ReLU(), nn.Dropout(dropout)])
-        self.head.extend([nn.BatchNorm1d(dense[-1]), nn.Linear(dense[-1], len(STANCES))])
+        # An epoch has few batches, so the running means must follow fast.
+        self.head.append(nn.BatchNorm1d(dense[-1], momentum=0.3))
+        self.head.append(nn.Linear(dense[-1], len(STANCES)))
 
     def forward(self, texts: list[list[str]]) -> Tensor:
         rows = [torch.tensor([self.numbers.get(w, 0) for w in text[:_LONGEST]]) for text in texts]
@@ -136,7 +147,7 @@ class _Network(nn.Module):
 def fit_and_guess(
     name: str, vectors: Mapping[str, Floats], seed: int, tweets: pl.DataFrame, others: pl.DataFrame
 ) -> pl.DataFrame:
-    """Train until the loss on a part of `tweets` stops falling, and guess with the best epoch."""
+    """Train until a part of `tweets` is labelled no better, and guess with the best epoch."""
     torch.manual_seed(seed)
     random, device = np.random.default_rng(seed), best_device()
     kept_back = assign_folds(tweets, _STOPPING, seed) == 0
@@ -146,18 +157,21 @@ def fit_and_guess(
     wanted, checked = balanced[(~kept_back).to_numpy()], balanced[kept_back.to_numpy()]
     network = _Network(name, texts, vectors).to(device)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
-    losses, best = list[float](), network.state_dict()
-    while len(losses) < _MOST_EPOCHS and (not losses or np.argmin(losses[::-1]) < _PATIENCE):
+    best, most, best_epoch = network.state_dict(), 0.0, 0
+    for epoch in range(_MOST_EPOCHS):
         network.train()
         # Even batches, since normalising a last one of a single text would fail.
-        batches = np.array_split(random.permutation(len(texts)), -(-len(texts) // _BATCH))
-        for rows in batches:
+        for rows in np.array_split(random.permutation(len(texts)), -(-len(texts) // _BATCH)):
             optimiser.zero_grad()
             loss = nn.functional.cross_entropy(network([texts[row] for row in rows]), wanted[rows])
             torch.autograd.backward(loss)
             optimiser.step()
-        losses.append(float(nn.functional.cross_entropy(network.scores(checks), checked)))
-        if losses[-1] == min(losses):
-            best = deepcopy(network.state_dict())
+        # The probability given to the truth. The loss would favour a network that learnt nothing,
+        # since these grow too sure long before they stop improving.
+        right = float((network.scores(checks).softmax(dim=1) * checked).sum())
+        if right > most:
+            best, most, best_epoch = deepcopy(network.state_dict()), right, epoch
+        elif epoch - best_epoch >= _PATIENCE:
+            break
     network.load_state_dict(best)
     return guesses(network.scores(tokens(others["text"])).cpu().numpy())

@@ -1,6 +1,7 @@
 """Reading the words that are needed from a file of word vectors, which may be many gigabytes."""
 
 import gzip
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from io import BufferedIOBase
 from itertools import chain
@@ -24,7 +25,7 @@ def read_vectors(path: Path, words: Iterable[str]) -> dict[str, Floats]:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             binary = path.name.removesuffix(".gz").endswith(".bin")
             for spelling, values in (_binary if binary else _lines)(file):
-                word = spelling.decode(errors="replace").lstrip("\ufeff").lower()
+                word = spelling.decode(errors="replace").lower()
                 if word in wanted and word not in found:
                     found[word] = (
                         np.frombuffer(values, "<f4") if binary else np.array(values.split(), "f4")
@@ -46,7 +47,7 @@ def read_vectors(path: Path, words: Iterable[str]) -> dict[str, Floats]:
 
 def _lines(file: BufferedIOBase) -> Iterator[tuple[bytes, bytes]]:
     lines = filter(bytes.strip, file)
-    first = next(lines, b"").split()
+    first = next(lines, b"").removeprefix(BOM_UTF8).split()
     # GloVe has no header of two numbers, and some of its words hold spaces.
     header = len(first) == 2
     size = int(first[1]) if header else len(first) - 1
@@ -54,10 +55,11 @@ def _lines(file: BufferedIOBase) -> Iterator[tuple[bytes, bytes]]:
         raise ValueError("its first line is neither a header nor a vector")
     for line in lines if header else chain([b" ".join(first)], lines):
         word, *values = line.rsplit(None, size)
-        if len(values) < size - 1:
-            raise ValueError(f"the line that starts {line[:20]!r} is too short")
+        # A line whose word is a space, and so is lost in the split, starts with it.
         if len(values) == size:
             yield word.strip(), b" ".join(values)
+        elif not line[:1].isspace():
+            raise ValueError(f"the line that starts {line[:20]!r} is too short")
 
 
 def _binary(file: BufferedIOBase) -> Iterator[tuple[bytes, bytes]]:

@@ -74,7 +74,7 @@ class AdaptedModel(StoredModel):
             if (name := f"{lang}.npz") in self.card.files:
                 chosen = texts.with_row_index().filter(HAS_WORDS, lang=lang)
                 for batch in chosen.iter_slices(_BATCH):
-                    correction = _load(self.folder / name, self.fingerprint)
+                    correction = load_correction(self.folder / name, self.fingerprint)
                     rows = batch["index"]
                     found = overwritten(found, rows, correction.apply(batch, found[rows]))
         return found
@@ -99,7 +99,7 @@ def log_odds(guessed: pl.DataFrame) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _load(path: Path, fingerprint: str) -> Correction:
+def load_correction(path: Path, fingerprint: str) -> Correction:
     with np.load(path, allow_pickle=False) as arrays:
         vocabulary = Vocabulary(arrays["slots"], arrays["rarity"], arrays["damping"])
         return Correction(vocabulary, arrays["weights"], arrays["leaning"])

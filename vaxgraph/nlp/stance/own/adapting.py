@@ -22,6 +22,8 @@ _SLOPES, _INTERCEPTS = 0.2, 0.5
 _FOLDS = 3
 # This many held-out texts settle the strength, so a large set needs only one fold.
 _ENOUGH = 1000
+# How many times likelier a correction must make the held-out labels.
+_EVIDENCE = 50
 _FEWEST_TEXTS = 2
 _DAMPING = 0.5
 
@@ -44,8 +46,8 @@ class _Examples:
 def adapt(base: StanceModel, tweets: pl.DataFrame, seed: int) -> Correction | None:
     """Return the correction with the least cross-validated log loss.
 
-    Few labels must not hurt. So return None unless its loss beats the base's by more than a
-    standard error, and its labels have the higher macro-F1.
+    Few labels must not hurt. So return None unless it makes the held-out labels far likelier than
+    the base does, and has the higher macro-F1 on them.
     """
     guessed = base.predict(tweets)
     examples = _Examples(ngram_counts(tweets), log_odds(guessed), one_hot(tweets["stance"]))
@@ -64,7 +66,7 @@ def adapt(base: StanceModel, tweets: pl.DataFrame, seed: int) -> Correction | No
             f1_score(tweets["stance"][rows].to_numpy(), labels.to_numpy(), average="macro")
             for labels in (guessed["stance"][rows], best.labels)
         )
-        if gains.mean() <= gains.std() / np.sqrt(len(gains)) or after <= before:
+        if gains.sum() < np.log(_EVIDENCE) or after <= before:
             return None
     return _Problem(examples).fit(best.strength)
 

@@ -32,9 +32,8 @@ WORLDS = {
     "nothing changes, 6,000 tweets": World(tweets=6_000, accounts=400),
     "three times the volume, 6,000 tweets": World(volume=(1, 3), tweets=6_000, accounts=400),
 }
-RELABELLED_DAYS = (28, 7)
 HALF = (0.5, 0.5)
-# The studies of NOTHING and HALVES are labelled again in each of these ways.
+# The studies of NOTHING and HALVES are labelled again in each of these ways, at the longest span.
 ERRORS = {
     "errors grow": Errors(wrong=(0.3, 0.42), smooth=True),
     "errors jump": Errors(wrong=(0.35, 0.45)),
@@ -65,7 +64,7 @@ def measure(world: str, days: int, seed: int) -> Measured:
     relabelled = {
         name: homophily(blocks, inside, debate.labelled(errors, [*stream, 2 + number]).labels)
         for number, (name, errors) in enumerate(ERRORS.items())
-        if world in (NOTHING, HALVES) and days in RELABELLED_DAYS
+        if world in (NOTHING, HALVES) and days == max(SPANS)
     }
     planted = homophily(blocks, inside, debate.camp)
     return Measured(blocks, block_series(activity, blocks, seed), planted, relabelled)

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from vaxgraph.queries.verdicts.activity import (
     Flags,
@@ -52,14 +51,20 @@ class Graphs:
     def clustering(self) -> tuple[Floats, Floats]:
         """Each block's mean local coefficient, and its number of triangles."""
         source, target = self.ends
-        low, high = unpack(distinct(pack(np.minimum(source, target), np.maximum(source, target))))
+        pairs = distinct(pack(np.minimum(source, target), np.maximum(source, target)))
+        low, high = unpack(pairs)
         nodes = int(self.bounds[-1])
         degree = np.bincount(low, minlength=nodes) + np.bincount(high, minlength=nodes)
         # With each tie pointing to its busier end, a hub's many pairs of partners are never listed.
         turn = (high - low) * (degree[low] > degree[high])
-        up = csr_array((np.ones(len(low)), (low + turn, high - turn)), (nodes, nodes))
-        outer, middle = (up @ up) * up, (up.T.tocsr() @ up) * up
-        corners = outer.sum(axis=0) + outer.sum(axis=1) + middle.sum(axis=1)
+        start, end = unpack(np.sort(pack(low + turn, high - turn)))
+        following = np.arange(1, len(start) + 1)
+        later = np.cumsum(np.bincount(start))[start] - following
+        one, other = np.repeat(following - 1, later), _ranges(following, later)
+        wanted = pack(end[one], end[other])
+        closed = pairs[np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)] == wanted
+        triangles = np.concatenate([start[one[closed]], *unpack(wanted[closed])])
+        corners = np.bincount(triangles, minlength=nodes)
         local = 2 * corners / np.maximum(degree * (degree - 1), 1)
         return divide(self._sum(local), self.users), self._sum(corners) / 3
 
@@ -76,7 +81,7 @@ class Graphs:
         """
         source, target = self.ends
         sent = np.bincount(source, minlength=self.bounds[-1])
-        last_tie = np.cumsum(sent)
+        first_tie = np.cumsum(sent) - sent
         home = np.repeat(np.arange(len(sources)), np.diff(self.bounds))
         front = np.concatenate(sources)
         bits = np.concatenate([1 << np.arange(len(some), dtype=np.uint64) for some in sources])
@@ -86,9 +91,8 @@ class Graphs:
         while front.size:
             distance += 1
             fan = sent[front]
-            ties = np.repeat(last_tie[front] - np.cumsum(fan), fan) + np.arange(fan.sum())
             earlier = seen.copy()
-            np.bitwise_or.at(seen, target[ties], np.repeat(bits, fan))
+            np.bitwise_or.at(seen, target[_ranges(first_tie[front], fan)], np.repeat(bits, fan))
             front = np.flatnonzero(seen != earlier)
             bits = seen[front] ^ earlier[front]
             reached = np.bincount(home[front], np.bitwise_count(bits), len(sources))
@@ -118,9 +122,17 @@ class Graphs:
             ties.sort(kind="stable")
         return replace(self, ties=ties[~_faulty(ties)])
 
-    def _sum(self, by_node: Floats) -> Floats:
+    def _sum(self, by_node: Floats | Ints) -> Floats:
         total: Floats = np.add.reduceat(by_node, self.bounds[:-1])
         return total
+
+
+def _ranges(starts: Ints, lengths: Ints) -> Ints:
+    """
+    >>> _ranges(np.array([5, 0]), np.array([2, 3])).tolist()
+    [5, 6, 0, 1, 2]
+    """
+    return np.repeat(starts + lengths - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
 
 
 def _faulty(ties: Ints) -> Flags:

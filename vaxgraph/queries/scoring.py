@@ -19,7 +19,7 @@ from vaxgraph.queries.context import Context
 from vaxgraph.queries.series import ratio, slice_notes
 
 SCALE = 10_000
-_BATCH = 100_000
+_BATCH = 50_000
 _KEYS = {"day": pl.String(), "lang": pl.String()}
 _SUMS = ["tweets", *(f"{name}{end}" for name in EMOTIONS for end in ("_tweets", "", "_squares"))]
 _DAILY = _KEYS | dict.fromkeys(_SUMS, pl.Int64())

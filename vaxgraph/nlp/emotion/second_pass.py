@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from vaxgraph.core.vocabulary import EMOTIONS
 from vaxgraph.nlp.emotion.lexicon import DECIMALS, RATINGS, Lexicon
+from vaxgraph.nlp.text import number_items
 
 # Scores added as whole numbers give the same sum in any order.
 _SCALE = 10**DECIMALS
@@ -26,9 +28,9 @@ def second_pass(lexicon: Lexicon, batches: Iterable[pl.DataFrame]) -> Lexicon:
     """
     totals: list[pl.DataFrame] = []
     for batch in batches:
-        totals.append(_totals(lexicon, batch))
+        totals += [_totals(lexicon, texts) for texts in batch.partition_by("lang")]
         # Merging only once the new rows outnumber the merged ones keeps the work linear.
-        if sum(map(len, totals)) > 2 * len(totals[0]):
+        if totals and sum(map(len, totals)) > 2 * len(totals[0]):
             totals = [_merged(totals)]
     if not totals:
         return lexicon
@@ -39,14 +41,22 @@ def second_pass(lexicon: Lexicon, batches: Iterable[pl.DataFrame]) -> Lexicon:
     return lexicon.extended(_merged(totals).with_columns(means).select(RATINGS.names()))
 
 
-def _totals(lexicon: Lexicon, batch: pl.DataFrame) -> pl.DataFrame:
-    scores = batch.select("lang", (pl.col(EMOTIONS) * _SCALE).round().cast(pl.Int64))
-    held = lexicon.entries(batch["folded"], batch["lang"]).filter(pl.col("word") != "").unique()
-    return (
-        held.hstack(scores[held["row"]])
-        .group_by("lang", "word")
-        .agg(pl.col(EMOTIONS).sum(), pl.col(EMOTIONS).count().cast(pl.Int64).name.suffix("_texts"))
-    )
+def _totals(lexicon: Lexicon, texts: pl.DataFrame) -> pl.DataFrame:
+    """For texts of one language, each word's sums of scores and numbers of scored texts."""
+    uses = lexicon.entries(texts["folded"], texts["lang"]).filter(pl.col("word") != "")
+    words, codes = number_items(uses["word"].implode())
+    # Sorting pairs as single integers drops repeats several times faster than hashing them.
+    pairs = np.sort(uses["row"].to_numpy().astype(np.int64) << 32 | codes[0].to_numpy())
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    rows, held = pairs >> 32, pairs & 0xFFFFFFFF
+    score = pl.col(EMOTIONS)
+    values = texts.select((score * _SCALE).round(), score.is_not_null().name.suffix("_texts"))
+    sums = {
+        column.name: np.bincount(held, column.to_numpy()[rows], len(words)).astype(np.int64)
+        for column in values.cast(pl.Float64).fill_null(0)
+    }
+    lang = pl.lit(texts["lang"][0], pl.String)
+    return pl.DataFrame({"word": words, **sums}).select(lang.alias("lang"), pl.all())
 
 
 def _merged(totals: list[pl.DataFrame]) -> pl.DataFrame:

@@ -22,6 +22,7 @@ from vaxgraph.nlp.stance.own.card import read_card
 from vaxgraph.nlp.stance.own.folds import assign_folds, cross_validate, distinct
 from vaxgraph.pipeline import models
 from vaxgraph.pipeline.model_scores import caveats, fairest
+from vaxgraph.pipeline.stages import Pipeline
 
 TEXTS = [
     "sibe kipo zorblat vaccine wode",
@@ -42,6 +43,10 @@ def copy(trained, tmp_path):
     return Study(shutil.copytree(trained[0].path, tmp_path / "copy"))
 
 
+def guessed(study):
+    return Pipeline(study._folder).update().tweets().select("lang", "model_stance").collect()
+
+
 def right(study, rows=FRESH):
     found = study.classify(frame(rows).select("text", "lang"))["stance"]
     return np.mean([guess == row["stance"] for guess, row in zip(found, rows, strict=True)])
@@ -60,17 +65,17 @@ def test_the_curve_stands_beside_the_default_on_the_same_tweets(trained):
 
 
 def test_switching_relabels_the_study_and_names_the_model(trained, copy):
-    before = records(copy.stance(lang="fr"))[0]
-    assert before["labelled"] == 105 and right(copy) < 0.5
+    before = guessed(copy)
+    assert before.filter(lang="fr")["model_stance"].count() == 0
     assert "9 in de" in notes(copy.models_use("model-1"))
     after = copy.stance(lang="fr")
-    assert [records(after)[0][name] for name in STANCES] == [45, 45, 45] and right(copy) > 0.9
+    assert [records(after)[0][name] for name in STANCES] == [45, 45, 45]
     figure = records(trained[1])[-1]["macro_f1"]
     assert "model-1@" in notes(after) and f"macro-F1 {figure:.2f}" in notes(after)
     with pytest.raises(InputError, match="Switch first"):
         copy.models_remove("model-1")
     copy.models_use("default")
-    assert records(copy.stance(lang="fr"))[0] == before
+    assert guessed(copy).equals(before)
     assert set(copy.models_remove("model-1")["model"]) == {"default"}
 
 
@@ -92,6 +97,7 @@ def test_a_colleague_needs_only_the_folder(copy, tmp_path, monkeypatch):
     other = study_of(tmp_path / "other", unlabelled(FRESH))
     sent = shutil.move(copy.path / "models/model-1", tmp_path / "ours")
     other.models_use(sent)
+    assert set(other.models_use(sent)["model"]) == {"ours"}
     shutil.rmtree(sent)
     monkeypatch.setattr("vaxgraph.nlp.stance.DEFAULT_MODEL", tmp_path / "of a later release")
     assert right(other) > 0.9

@@ -13,6 +13,7 @@ from vaxgraph.nlp.stance import encoder
 from vaxgraph.nlp.stance.own import transformer
 from vaxgraph.nlp.stance.own.pretrained import Source, calibrated_sharpness
 from vaxgraph.pipeline import memo
+from vaxgraph.pipeline.stages import Pipeline
 
 ROWS = planted(12, seed=7)
 TEXTS = frame(ROWS).select("text", "lang")
@@ -22,6 +23,11 @@ NUMBERED = ("LABEL_0", "LABEL_1", "LABEL_2")
 @pytest.fixture(scope="module")
 def classifier(tiny_bert):
     return tiny_bert("ProVax", "anti-vaccine", "Neutral")
+
+
+def accuracy(study):
+    """Bring the labels up to date, and return what results will say of them."""
+    return Pipeline(study._folder).update().labelling().accuracy["en"]
 
 
 def library_says(folder):
@@ -38,7 +44,9 @@ def test_plain_labels_give_what_the_library_gives(study, classifier):
     found, expected = study.classify(TEXTS), library_says(classifier)
     for ours, theirs in (("p_pro", "ProVax"), ("p_anti", "anti-vaccine")):
         np.testing.assert_allclose(found[ours], expected[theirs], atol=2e-4)
-    assert study.classify(TEXTS.with_columns(lang=pl.lit("fa")))["stance"].isna().all()
+    assert "135 in fr" in notes(study.models_use("bert"))
+    with pytest.raises(InputError, match="another model named bert"):
+        study.models_use(classifier, lang="fr")
 
 
 def test_given_labels_are_added_up(study, tiny_bert):
@@ -107,15 +115,15 @@ def test_it_is_measured_once_there_are_labels_and_no_tweet_is_labelled_twice(
     rows, seen, scores = planted(45), [], encoder.scores
     study = study_of(tmp_path, unlabelled(rows))
     study.models_use(classifier, lang="en")
-    assert "not measured" in notes(study.stance())
-    said = study.classify(frame(rows).select("text", "lang"))["stance"]
+    assert "not measured" in accuracy(study)
+    said = Pipeline(study._folder).annotator.model.predict(frame(rows))["stance"]
     study.labels_import(pl.DataFrame(rows[:39]).select("id", "stance"), rater="a")
     study.models_use("default")
-    study.stance()
-    study.models_use("bert")
+    accuracy(study)
+    study.models_use(classifier, lang="en")
     monkeypatch.setattr(encoder, "scores", lambda *given: seen.append(given) or scores(*given))
     share = np.mean([guess == row["stance"] for guess, row in zip(said[:39], rows, strict=False)])
-    assert f"{share:.0%} of labels right, on 39" in notes(study.stance()) and not seen
+    assert f"{share:.0%} of labels right, on 39" in accuracy(study) and not seen
 
 
 def test_a_crash_loses_one_small_batch_and_one_thread_works(tmp_path, classifier, monkeypatch):
@@ -134,7 +142,8 @@ def test_a_crash_loses_one_small_batch_and_one_thread_works(tmp_path, classifier
         study.annotate()
     assert len(set(batches)) == 1 and batches[0][2] == 10
     batches.clear()
-    assert records(study.stance())[0]["labelled"] == 40 and len(batches) == 2
+    labels = Pipeline(study._folder).update().tweets().collect()["stance"]
+    assert labels.count() == 40 and len(batches) == 2
 
 
 def test_fine_tuning_learns_the_planted_words(study, tiny_bert):

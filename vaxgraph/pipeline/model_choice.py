@@ -1,7 +1,8 @@
 """Listing, choosing, bringing in and removing a study's stance models."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -72,10 +73,10 @@ def use(
         if model in stored:
             name = model
         elif ours:
-            name = models.free_name(folder, name or path.resolve().name)
+            name = name or path.resolve().name
             _copy(folder, path, name)
         elif path.exists() or "/" in model:
-            name = models.free_name(folder, name or Path(model).name.partition("@")[0])
+            name = name or (path.resolve() if path.exists() else Path(model.partition("@")[0])).name
             _bring(folder, model, name, languages, labels)
         else:
             raise InputError(
@@ -117,6 +118,18 @@ def _checked(model: Path) -> Card:
     return card
 
 
+@contextmanager
+def _storing(folder: StudyFolder, name: str) -> Iterator[Path]:
+    """Bringing the same model in again changes nothing, so that a script can be run twice."""
+    place = models.place_of(folder, name)
+    with replacing(place, durable=True) as scratch:
+        yield scratch
+        if place.exists() and read_card(place).fingerprint == read_card(scratch).fingerprint:
+            remove(scratch)
+        else:
+            models.free_name(folder, name)
+
+
 def _copy(folder: StudyFolder, source: Path, name: str) -> None:
     """Take in a model from another study, which may share tweets with this one."""
     card, forgotten = _checked(source), Tombstones(folder.records, folder.settings().id)
@@ -129,7 +142,7 @@ def _copy(folder: StudyFolder, source: Path, name: str) -> None:
                 f"{source / models.TRAINED_ON} is missing or damaged. Copy the whole folder again."
             ) from None
         ids = fitted["id"].filter(~forgotten.covers(fitted, "id", "tweet"))
-    with replacing(folder.models / name, durable=True) as scratch:
+    with _storing(folder, name) as scratch:
         for file in card.files:
             (scratch / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / file, scratch / file)
@@ -155,12 +168,12 @@ def _bring(
     entries = {
         lang: Language(
             f"Its accuracy in {lang} is not measured. Label a sample, then run `vaxgraph models "
-            f"use {name}` again."
+            "use` with it again."
         )
         for lang in codes.sort()
     }
     card = Card(kind=BROUGHT, base=str(source), languages=entries, outputs=classifier.outputs)
-    with replacing(folder.models / name, durable=True) as scratch:
+    with _storing(folder, name) as scratch:
         classifier.save(scratch / WEIGHTS)
         models.seal(scratch, card, None)
 
@@ -176,7 +189,7 @@ def _measure(pipeline: Pipeline, path: Path) -> None:
         if len(rows) >= model_scores.FEWEST_TEXTS:
             rows = rows.filter(model_scores.fairest(rows))
             rows = rows.sample(min(len(rows), _MOST_TO_MEASURE), seed=0)
-            how = "unless it was trained on them elsewhere"
+            how = "which flatters it if it was trained on them elsewhere"
             entries[lang] = model_scores.measured(rows, model.predict(rows)["stance"], how, 0)
     write_text(path / CARD, msgspec.structs.replace(model.card, languages=entries).to_json())
 

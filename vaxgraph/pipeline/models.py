@@ -56,17 +56,21 @@ def free_name(folder: StudyFolder, wanted: str | None) -> str:
     if wanted is None:
         numbered = (f"model-{number}" for number in count(1))
         return next(name for name in numbered if not (folder.models / name).exists())
-    if not _NAME.fullmatch(wanted) or wanted.lower() in (DEFAULT, active_file(folder).name):
+    if place_of(folder, wanted).exists():
         raise InputError(
-            f"A model cannot be named {wanted!r}. Choose another --name, of letters, digits and "
-            "hyphens."
-        )
-    if (folder.models / wanted).exists():
-        raise InputError(
-            f"This study has a model named {wanted} already. Choose another --name, or run "
+            f"This study has another model named {wanted}. Choose another --name, or run "
             f"`vaxgraph models remove {wanted}`."
         )
     return wanted
+
+
+def place_of(folder: StudyFolder, name: str) -> Path:
+    if not _NAME.fullmatch(name) or name.lower() in (DEFAULT, active_file(folder).name):
+        raise InputError(
+            f"A model cannot be named {name!r}. Choose another --name, of letters, digits and "
+            "hyphens."
+        )
+    return folder.models / name
 
 
 def seal(model: Path, card: Card, ids: pl.Series | None) -> None:

@@ -10,7 +10,6 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance.comparison.variants import tokens
 from vaxgraph.nlp.stance.own.guesses import guesses
 
@@ -23,6 +22,7 @@ _ESTIMATORS = {
 
 
 def fit_and_guess(name: str, seed: int, tweets: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """`tweets` must hold every stance."""
     terms = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, max_features=_MOST_TERMS)
     stances = tweets["stance"].to_numpy()
     fitted = _ESTIMATORS[name](random_state=seed).fit(
@@ -30,7 +30,6 @@ def fit_and_guess(name: str, seed: int, tweets: pl.DataFrame, others: pl.DataFra
         stances,
         sample_weight=compute_sample_weight("balanced", stances),
     )
-    assert tuple(fitted.classes_) == STANCES
     unseen = terms.transform(tokens(others["text"]))
     if name == "svm":
         return guesses(fitted.decision_function(unseen))

@@ -22,6 +22,8 @@ _LONGEST = 64
 _BATCH = 32
 _DIMENSIONS = 100
 _MOST_EPOCHS, _PATIENCE = 25, 5
+# An epoch has few batches, so the running means of batch normalisation must follow fast.
+_MOMENTUM = 0.3
 # One training text in this many is kept back to say when to stop.
 _STOPPING = 6
 
@@ -78,12 +80,15 @@ class _Temporal(nn.Module):
             )
             for gap in (1, 2, 4)
         )
+        # What all texts share would otherwise drown what tells them apart.
+        self.centre = nn.BatchNorm1d(self.size, momentum=_MOMENTUM)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         found: Tensor = self.entry(words.mT)
         for block in self.blocks:
             found = found + block(found)
-        return _largest(found, lengths)
+        found = self.centre(_largest(found, lengths))
+        return found
 
 
 def _inside(lengths: Tensor) -> Tensor:
@@ -126,8 +131,7 @@ class _Network(nn.Module):
         self.head = nn.Sequential(nn.Dropout(dropout))
         for into, size in pairwise((self.reader.size, *dense)):
             self.head.extend([nn.Linear(into, size), nn.ReLU(), nn.Dropout(dropout)])
-        # An epoch has few batches, so the running means must follow fast.
-        self.head.append(nn.BatchNorm1d(dense[-1], momentum=0.3))
+        self.head.append(nn.BatchNorm1d(dense[-1], momentum=_MOMENTUM))
         self.head.append(nn.Linear(dense[-1], len(STANCES)))
 
     def forward(self, texts: list[list[str]]) -> Tensor:

@@ -69,7 +69,7 @@ class Correction:
 class AdaptedModel(StoredModel):
     def predict(self, texts: pl.DataFrame) -> pl.DataFrame:
         texts = texts.select(pl.col("text", "folded", "lang").cast(pl.String))
-        found = open_base(self.folder / BASE).predict(texts)
+        found = _open_base(self.folder / BASE, self.fingerprint).predict(texts)
         for lang in self.languages:
             if (name := f"{lang}.npz") in self.card.files:
                 chosen = texts.with_row_index().filter(HAS_WORDS, lang=lang)
@@ -80,7 +80,8 @@ class AdaptedModel(StoredModel):
         return found
 
 
-def open_base(folder: Path) -> StanceModel:
+@lru_cache(maxsize=2)
+def _open_base(folder: Path, fingerprint: str) -> StanceModel:
     return NgramModel(folder)
 
 

@@ -9,11 +9,12 @@ from vaxgraph.core.errors import InputError, NoDataError
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance.own.card import Language
 from vaxgraph.nlp.stance.own.folds import COPY, distinct
-from vaxgraph.nlp.stance.own.guesses import HAS_WORDS, Floats
+from vaxgraph.nlp.stance.own.guesses import HAS_WORDS
 from vaxgraph.pipeline.label_store import PEOPLE
 from vaxgraph.pipeline.labels import labelled_tweets
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.queries import agreement
+from vaxgraph.queries.correction import Floats
 
 FEWEST_TEXTS = 30
 _FEWEST_TO_MEASURE = 50

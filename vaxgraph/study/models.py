@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from vaxgraph.core.vocabulary import EPOCHS, FOLDS, RATE
 from vaxgraph.pipeline import model_choice
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Place = str | os.PathLike[str]
-_One = TypeVar("_One")
 
 
 class Models(StudyBase):
@@ -90,6 +89,5 @@ class Models(StudyBase):
         return self._present(compare(self._folder, asked, view))
 
 
-def _several(given: _One | Sequence[_One]) -> Sequence[_One]:
-    many = isinstance(given, Sequence) and not isinstance(given, str)
-    return given if many else [given]  # type: ignore[return-value, list-item]
+def _several(given: object) -> Sequence[Any]:
+    return given if isinstance(given, Sequence) and not isinstance(given, str) else [given]

@@ -87,8 +87,8 @@ class _Temporal(nn.Module):
         found: Tensor = self.entry(words.mT)
         for block in self.blocks:
             found = found + block(found)
-        found = self.centre(_largest(found, lengths))
-        return found
+        centred: Tensor = self.centre(_largest(found, lengths))
+        return centred
 
 
 def _inside(lengths: Tensor) -> Tensor:
@@ -122,7 +122,7 @@ class _Network(nn.Module):
         if vectors:
             table = torch.as_tensor(np.stack([vectors[word] for word in known]))
             table = nn.functional.pad(table, (0, 0, 1, 0))
-            self.embedding = nn.Embedding(*table.shape, _weight=table, _freeze=True)
+            self.embedding = nn.Embedding(len(table), table.shape[1], _weight=table, _freeze=True)
         else:
             self.embedding = nn.Embedding(len(known) + 1, _DIMENSIONS, padding_idx=0)
             self.embedding.weight.data *= 0.1
@@ -167,7 +167,9 @@ def fit_and_guess(
         # Even batches, since normalising a last one of a single text would fail.
         for rows in np.array_split(random.permutation(len(texts)), -(-len(texts) // _BATCH)):
             optimiser.zero_grad()
-            loss = nn.functional.cross_entropy(network([texts[row] for row in rows]), wanted[rows])
+            loss = nn.functional.cross_entropy(
+                network([texts[row] for row in rows]), wanted[rows.tolist()]
+            )
             torch.autograd.backward(loss)
             optimiser.step()
         # The probability given to the truth. The loss would favour a network that learnt nothing,

@@ -78,7 +78,7 @@ def tokens(texts: pl.Series) -> list[list[str]]:
 @cache
 def _stop_words(lang: str) -> frozenset[str]:
     if lang == "fa":
-        import hazm
+        import hazm  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
         return frozenset(hazm.stopwords_list())
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS

@@ -13,6 +13,7 @@ import torch
 import transformers
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, logsumexp
+from transformers.utils.hub import cached_file
 
 from vaxgraph.core.errors import InputError, require_choice
 from vaxgraph.core.vocabulary import STANCES
@@ -46,9 +47,7 @@ class Source:
             )
         name, revision = named.groups()
         with _opening(given):
-            config = transformers.utils.cached_file(
-                name, transformers.CONFIG_NAME, revision=revision
-            )
+            config = cached_file(name, transformers.CONFIG_NAME, revision=revision)
         # The hub's cache keeps each commit's files in a folder of that name.
         return cls(name, Path(str(config)).parent.name)
 
@@ -67,7 +66,7 @@ class Source:
 
     def load(self, **config: Any) -> tuple[Any, Any, list[str]]:
         """Return the model, its tokenizer, and the weights that had to be drawn at random."""
-        where = {"revision": self.commit, "trust_remote_code": False}
+        where: dict[str, Any] = {"revision": self.commit, "trust_remote_code": False}
         with _opening(self.name):
             model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
                 self.name, dtype=torch.float32, output_loading_info=True, **where, **config

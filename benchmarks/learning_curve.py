@@ -13,9 +13,9 @@ import polars as pl
 from training import datasets
 from vaxgraph.nlp.stance import default_model
 from vaxgraph.nlp.stance.fitting import one_hot
+from vaxgraph.nlp.stance.guesses import PROBABILITIES
 from vaxgraph.nlp.stance.own.adapting import adapt_and_guess
 from vaxgraph.nlp.stance.own.folds import shuffled
-from vaxgraph.nlp.stance.own.guesses import PROBABILITIES
 from vaxgraph.nlp.text import fold
 from vaxgraph.pipeline.model_scores import FEWEST_TEXTS, confusion
 from vaxgraph.pipeline.model_training import FEWEST_FROM_NOTHING

@@ -12,8 +12,8 @@ from vaxgraph.core.vocabulary import CLASSICAL_MODELS, NETWORKS, STANCES
 from vaxgraph.nlp.stance.comparison import classical, networks
 from vaxgraph.nlp.stance.comparison.variants import Variant, variants
 from vaxgraph.nlp.stance.comparison.vectors import read_vectors
+from vaxgraph.nlp.stance.guesses import guesses
 from vaxgraph.nlp.stance.own import transformer
-from vaxgraph.nlp.stance.own.guesses import guesses
 from vaxgraph.pipeline.model_tables import VIEWS
 
 

@@ -7,9 +7,9 @@ from sklearn.metrics import confusion_matrix
 
 from vaxgraph.core.errors import InputError, NoDataError
 from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.nlp.stance.guesses import HAS_WORDS
 from vaxgraph.nlp.stance.own.card import Language
 from vaxgraph.nlp.stance.own.folds import COPY, distinct
-from vaxgraph.nlp.stance.own.guesses import HAS_WORDS
 from vaxgraph.pipeline.label_store import PEOPLE
 from vaxgraph.pipeline.labels import labelled_tweets
 from vaxgraph.pipeline.stages import Pipeline

@@ -13,11 +13,11 @@ from vaxgraph.core.errors import InputError, NoDataError, require_positive
 from vaxgraph.core.progress import progress
 from vaxgraph.core.result import Result
 from vaxgraph.nlp.stance import DEFAULT_MODEL, default_model
+from vaxgraph.nlp.stance.guesses import PROBABILITIES
 from vaxgraph.nlp.stance.own.adapted import BASE
 from vaxgraph.nlp.stance.own.adapting import adapt, adapt_and_guess
 from vaxgraph.nlp.stance.own.card import ADAPTED, FINE_TUNED, Card, Language
 from vaxgraph.nlp.stance.own.folds import Learner, assign_folds, cross_validate, shuffled
-from vaxgraph.nlp.stance.own.guesses import PROBABILITIES
 from vaxgraph.nlp.stance.own.transformer import WEIGHTS, require_extra
 from vaxgraph.pipeline import model_scores, models
 from vaxgraph.pipeline.files import replacing

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from vaxgraph.nlp.stance.comparison.variants import tokens
-from vaxgraph.nlp.stance.own.guesses import guesses
+from vaxgraph.nlp.stance.guesses import guesses
 
 _MOST_TERMS = 20_000
 _ESTIMATORS = {

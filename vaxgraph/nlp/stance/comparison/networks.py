@@ -15,8 +15,8 @@ from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance.comparison.variants import tokens
 from vaxgraph.nlp.stance.encoder import best_device
 from vaxgraph.nlp.stance.fitting import one_hot
+from vaxgraph.nlp.stance.guesses import Floats, guesses
 from vaxgraph.nlp.stance.own.folds import assign_folds
-from vaxgraph.nlp.stance.own.guesses import Floats, guesses
 
 _LONGEST = 64
 _BATCH = 32

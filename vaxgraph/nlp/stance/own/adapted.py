@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import StanceModel
 from vaxgraph.nlp.stance.features import featurise
+from vaxgraph.nlp.stance.guesses import HAS_WORDS, PROBABILITIES, Floats, guesses, overwritten
 from vaxgraph.nlp.stance.ngram import NgramModel
 from vaxgraph.nlp.stance.own.card import StoredModel
-from vaxgraph.nlp.stance.own.guesses import HAS_WORDS, PROBABILITIES, Floats, guesses, overwritten
 
 if TYPE_CHECKING:
     from scipy import sparse

@@ -11,9 +11,9 @@ from sklearn.metrics import f1_score
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import StanceModel
 from vaxgraph.nlp.stance.fitting import one_hot, regress
+from vaxgraph.nlp.stance.guesses import Floats, guesses, leaning, softmax
 from vaxgraph.nlp.stance.own.adapted import Correction, Vocabulary, log_odds, ngram_counts
 from vaxgraph.nlp.stance.own.folds import assign_folds
-from vaxgraph.nlp.stance.own.guesses import Floats, guesses, leaning, softmax
 
 # Standard deviations of the normal priors on the weights: of n-grams, which cross-validation
 # chooses from, of the base's scores, and of the intercepts.

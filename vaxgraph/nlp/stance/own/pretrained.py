@@ -19,8 +19,8 @@ from vaxgraph.core.errors import InputError, require_choice
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import encoder
 from vaxgraph.nlp.stance.fitting import one_hot
+from vaxgraph.nlp.stance.guesses import Floats, guesses, leaning
 from vaxgraph.nlp.stance.own.card import Stance
-from vaxgraph.nlp.stance.own.guesses import Floats, guesses, leaning
 
 # "Negative" is a sentiment, and "against" does not say against what, so neither is here.
 _PLAIN_LABEL = re.compile(r"(anti|pro)[-_ ]?(?:vax+|vaccine|vaccination)?|(neutral)", re.IGNORECASE)

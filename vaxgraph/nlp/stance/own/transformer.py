@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from vaxgraph.core.errors import InputError
+from vaxgraph.nlp.stance.guesses import HAS_WORDS, guesses, overwritten, unlabelled
 from vaxgraph.nlp.stance.own.card import Stance, StoredModel
-from vaxgraph.nlp.stance.own.guesses import HAS_WORDS, guesses, overwritten, unlabelled
 
 if TYPE_CHECKING:
     from vaxgraph.nlp.stance.own.pretrained import Classifier

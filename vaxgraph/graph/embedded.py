@@ -24,7 +24,8 @@ _GIGABYTE = 2**30
 class EmbeddedStore:
     def __init__(self, path: Path, *, tweets: int, writable: bool = False) -> None:
         # Left to itself the engine reserves 8 TB of address space and 80% of the memory.
-        gigabytes = 2 ** (tweets // 1_000_000).bit_length()
+        # A gigabyte can be too little for a million tweets, if all are relevant.
+        gigabytes = 2 ** (tweets // 500_000).bit_length()
         try:
             self._database = ladybug.Database(
                 path,

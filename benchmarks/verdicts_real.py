@@ -88,7 +88,8 @@ def main(data: Path, keep: Path | None) -> None:
         study = midterms(data, folder / "midterms")
         for kind in ("retweet", "reply"):
             table = study.compare("2010-10-08", attribute="side", ties=kind, threshold=1)
-            print(f"Midterms, {kind}\n{table[[*_SHOWN, 'tested_before', 'tested_after']]}")
+            print(f"Midterms, {kind}")
+            print(table[[*_SHOWN, "tested_before", "tested_after"]].to_string())
 
 
 if __name__ == "__main__":

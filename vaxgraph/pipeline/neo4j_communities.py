@@ -52,7 +52,7 @@ def store_communities(
             writer.add(IN_COMMUNITY, members.filter(~pl.col("target").is_in(whole)))
             writer.change(COMMUNITY, new.select(COMMUNITY_PROPERTIES[COMMUNITY.name]))
             writer.finish(stamp)
-    except (BusyError, EngineError) as error:
+    except (BusyError, EngineError, PermissionError) as error:
         return (f"These communities were not written into Neo4j. {error}",)
     return ()
 

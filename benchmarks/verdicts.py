@@ -9,12 +9,7 @@ from benchmarks.studies import HALVES, NOTHING, SPANS, WORLDS, Measured, measure
 from vaxgraph.queries.verdicts.decide import CHANGED, GRADUAL, SIZE, Finding, decide
 from vaxgraph.queries.verdicts.evidence import TESTED, Evidence, evidence
 
-# The measure that each planted step is meant to move.
-STEPS = {
-    HALVES: "homophily",
-    "triangle closing doubles": "clustering",
-    "returning to partners doubles": "in_degree",
-}
+STEPS = (HALVES, "triangle closing doubles", "returning to partners doubles")
 
 
 def judged(studies: list[Measured], errors: str | None) -> list[dict[str, Finding]]:
@@ -34,8 +29,8 @@ def count(
     )
 
 
-def true_step(studies: list[Measured], measure: str) -> float:
-    """The difference between the sides in the mean of all studies, where drift cancels.
+def side_difference(studies: list[Measured], measure: str) -> float:
+    """After minus before, in the mean of all studies, where drift cancels.
 
     Homophily's comes from the planted camps, which no verdict sees.
     """
@@ -55,8 +50,7 @@ def alarms(studies: list[Measured], errors: str | None = None) -> list[object]:
     return [*(count(findings, {v}) for v in (CHANGED, GRADUAL, SIZE)), "/".join(map(str, without))]
 
 
-def power(studies: list[Measured], measure: str, errors: str | None = None) -> list[object]:
-    findings, truth = judged(studies, errors), true_step(studies, measure)
+def power(findings: list[dict[str, Finding]], measure: str, truth: float) -> list[object]:
     low, high = np.array([each[measure].step.interval() for each in findings if measure in each]).T
     return [
         count(findings, {CHANGED}, measure),
@@ -88,10 +82,19 @@ def main(studies: int, first_seed: int, days: list[int], worlds: list[str], keep
             row(f"{world}, {errors}", length, *alarms(cell, errors))
     row("Truth", "Days", "Measure", CHANGED, f"or {GRADUAL}", "Step", "Width", "Interval holds it")
     for (world, length), cell in cells.items():
-        for measure in TESTED if world in STEPS else ():
-            row(world, length, measure, *power(cell, measure))
-        for errors in cell[0].relabelled if world == HALVES else ():
-            row(f"{world}, {errors}", length, "homophily", *power(cell, "homophily", errors))
+        if world not in STEPS:
+            continue
+        # Circles of partners take months to form, which is a trend in every row and no step.
+        calm = cells.get((NOTHING, length)) or measured(NOTHING, length, seeds, keep)
+        truths = {
+            name: side_difference(cell, name) - side_difference(calm, name) for name in TESTED
+        }
+        findings = judged(cell, None)
+        for measure, truth in truths.items():
+            row(world, length, measure, *power(findings, measure, truth))
+        for errors in cell[0].relabelled:
+            found = power(judged(cell, errors), "homophily", truths["homophily"])
+            row(f"{world}, {errors}", length, "homophily", *found)
 
 
 if __name__ == "__main__":

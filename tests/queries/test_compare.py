@@ -97,7 +97,7 @@ def test_check_foretells_which_measures_get_a_verdict(study):
 
 
 def test_one_stance_gives_no_verdict_on_how_stances_mix(study):
-    assert "one stance" in study.compare(SPLIT, stance="pro")["sentence"].iloc[-1]
+    assert "one stance" in study.compare(SPLIT, stance="neutral")["sentence"].iloc[-1]
 
 
 def test_robustness_equals_asking_each_way(study):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from training import datasets
+from training.corpora import persian_stream
 from vaxgraph.nlp.language import detect_languages
 
 
@@ -19,7 +19,7 @@ def corpora(data: Path) -> dict[str, tuple[str, pl.Series]]:
     european = {"french": "fr", "german": "de", "italian": "it"}
     return {
         **{f"Congress, {x}": (x, congress.filter(lang=x)["text"]) for x in ("en", "es")},
-        "Persian stream": ("fa", datasets.persian_stream(data)["text"]),
+        "Persian stream": ("fa", persian_stream(data)["text"]),
         "Mawqif": ("ar", read("labelled/mawqif/Mawqif_AllTargets_Train.csv")["text"]),
         "Indonesian": (
             "id",

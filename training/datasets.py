@@ -3,12 +3,12 @@
 Each reader of labelled texts returns the columns `text`, `stance` and `source`.
 """
 
-import gzip
 from itertools import cycle, islice
 from pathlib import Path
 
 import polars as pl
 
+from training import corpora
 from vaxgraph.nlp.keywords import DEFAULT_KEYWORDS, load_keywords
 from vaxgraph.nlp.language import detect_languages
 from vaxgraph.nlp.text import fold
@@ -18,6 +18,15 @@ UNLABELLED = "unlabelled"
 _OWN = Path(__file__).with_name("data")
 _PODDAR_NAMES = {"AntiVax": "anti", "Neutral": "neutral", "ProVax": "pro"}
 _ZINDI_NAMES = {"-1.0": "anti", "0.0": "neutral", "1.0": "pro"}
+_OTHER_NAMES = {
+    **{"2": "anti", "3": "neutral", "1": "pro"},
+    **{"Against": "anti", "None": "neutral", "Favor": "pro"},
+}
+_CONCERN_LETTERS = {
+    **{"s": "side-effect", "i": "ineffective", "r": "rushed", "h": "pharma", "m": "mandatory"},
+    **{"u": "unnecessary", "o": "political", "c": "conspiracy", "g": "ingredients"},
+    **{"y": "country", "l": "religious", "-": "none"},
+}
 _VACCINE_NAMES = {
     "en": (
         "the vaccine, the Pfizer vaccine, the jab, the Moderna vaccine, the covid vaccine, Pfizer,"
@@ -62,9 +71,68 @@ def crowdbreaks(data: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def english_model_labelled(data: Path) -> pl.DataFrame:
     """Return the model-labelled English tweets, oldest first."""
-    rows = _read(data / "labelled/stance-en-model/labels.csv").join(vaccine_monthly(data), on="id")
+    labels = _read(data / "labelled/stance-en-model/labels.csv")
+    rows = labels.join(corpora.vaccine_monthly(data), on="id")
     rows = rows.filter(detect_languages(rows["text"]) == "en").sort(pl.col("id").cast(pl.Int64))
     return _labelled(rows, "text", pl.col("stance"), "model")
+
+
+def english_graded(data: Path) -> pl.DataFrame:
+    """Return real tweets with the model-given grades that data/guide.md defines."""
+    return _labelled(_graded(data), "text", pl.col("label"), "graded")
+
+
+def other_languages(data: Path) -> pl.DataFrame:
+    """Return human-labelled French, German, Italian and Arabic tweets."""
+    files = sorted((data / "labelled/vaccineu").glob("*.csv"))
+    european = pl.concat(pl.read_csv(file, infer_schema=False, separator="\t") for file in files)
+    arabic = _read(data / "labelled/mawqif/Mawqif_AllTargets_Train.csv")
+    rows = pl.concat(
+        [
+            european.select("text", pl.col("label").replace_strict(_OTHER_NAMES, default=None)),
+            arabic.filter(target="Covid Vaccine").select(
+                "text", label=pl.col("stance").replace_strict(_OTHER_NAMES, default=None)
+            ),
+        ]
+    )
+    return _labelled(rows.drop_nulls(), "text", pl.col("label"), "other languages")
+
+
+def caves(data: Path, split: str) -> pl.DataFrame:
+    """Return `text`, as published with spaces around its punctuation, and `concerns`."""
+    rows = _read(data / f"labelled/caves/{split}.csv")
+    return rows.select("text", concerns=pl.col("labels").str.split(" "))
+
+
+def _as_typed(text: pl.Expr) -> pl.Expr:
+    """Undo the spaces that CAVES put around apostrophes and hyphens."""
+    return text.str.replace_all(r"(\w) ([’'-]) (\w)", "${1}${2}${3}").str.replace_all(
+        r" ([.,!?:;%)])", "${1}"
+    )
+
+
+def half_as_typed(tweets: pl.DataFrame) -> pl.DataFrame:
+    """Leave every other CAVES text as it was published, so that both spellings are read alike."""
+    text = (
+        pl.when(pl.int_range(pl.len()) % 2 == 0).then(_as_typed(pl.col("text"))).otherwise("text")
+    )
+    return tweets.with_columns(text)
+
+
+def caves_held_out(data: Path) -> pl.DataFrame:
+    """Return the `text` of the validation and test splits, in both spellings."""
+    texts = pl.concat(caves(data, split).select("text") for split in ("val", "test"))
+    return pl.concat([texts, texts.select(_as_typed(pl.col("text")))])
+
+
+def graded_concerns(data: Path) -> pl.DataFrame:
+    """Return `text` and `concerns` of the tweets that were graded anti."""
+    letters = pl.col("concerns").fill_null("-").str.split("")
+    return (
+        _graded(data)
+        .filter(pl.col("label").is_in(["A", "a"]))
+        .select("text", letters.list.eval(pl.element().replace_strict(_CONCERN_LETTERS)))
+    )
 
 
 def plain(lang: str) -> pl.DataFrame:
@@ -98,9 +166,14 @@ def persian_oblique() -> pl.DataFrame:
     return _labelled(_read_tabs(_OWN / "persian_oblique.tsv"), "text", pl.col("stance"), "oblique")
 
 
+def persian_written() -> pl.DataFrame:
+    """Return English tweets as Iranians would write them, and tweets in real people's manner."""
+    return _labelled(_read_tabs(_OWN / "persian_written.tsv"), "text", pl.col("stance"), "written")
+
+
 def persian_background(data: Path, count: int) -> pl.DataFrame:
     """Return real Persian tweets on other subjects. They have no label."""
-    texts = persian_stream(data)["text"]
+    texts = corpora.persian_stream(data)["text"]
     unrelated = texts.filter(load_keywords(DEFAULT_KEYWORDS).match(fold(texts)).list.len() == 0)
     rows = unrelated.sample(count, seed=0).to_frame()
     return _labelled(rows, "text", pl.lit(UNLABELLED), "background")
@@ -110,39 +183,30 @@ def persian_check(data: Path) -> pl.DataFrame:
     """Return the few real Persian texts on vaccines, model-labelled. Never train on them."""
     emotions = pl.read_excel(data / "labelled/shortpersianemo/train_fa.xlsx", has_header=False)
     remote_work = _read(data / "corpora/fa-remote-work/sampled_sentiment_1402.csv.gz")
-    corpora = {
+    sources = {
         # Its rows have no ids, so the row number stands in.
         "shortpersianemo": emotions.select(
             id=(pl.int_range(pl.len()) + 1).cast(pl.String), text=pl.first()
         ),
         "fa-remote-work": remote_work.select(id="_id", text="tweet"),
-        "fa-stream-2018": persian_stream(data),
-        "en-vaccine-monthly": vaccine_monthly(data),
+        "fa-stream-2018": corpora.persian_stream(data),
+        "en-vaccine-monthly": corpora.vaccine_monthly(data),
     }
-    texts = pl.concat(rows.with_columns(corpus=pl.lit(name)) for name, rows in corpora.items())
+    texts = pl.concat(rows.with_columns(corpus=pl.lit(name)) for name, rows in sources.items())
     rows = _read_tabs(_OWN / "persian_check.tsv").join(
         texts, on=["corpus", "id"], maintain_order="left"
     )
     return _labelled(rows, "text", pl.col("stance"), "check")
 
 
-def vaccine_monthly(data: Path) -> pl.DataFrame:
-    months = sorted((data / "corpora/en-vaccine-monthly").glob("*.csv.gz"))
-    return pl.concat(_read(month).select("id", "text") for month in months)
-
-
-def persian_stream(data: Path) -> pl.DataFrame:
-    days = sorted((data / "corpora/fa-stream-2018").glob("*.txt.gz"))
-    lines = pl.Series(
-        [line for day in days for line in gzip.decompress(day.read_bytes()).splitlines()]
-    )
-    fields = lines.cast(pl.String).str.splitn("\t", 2).struct.rename_fields(["id", "text"])
-    return fields.struct.unnest().drop_nulls()
-
-
 def without(tweets: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFrame:
     """Drop the tweets whose text, once folded, is among the held-out ones."""
     return tweets.filter(~fold(tweets["text"]).is_in(fold(held_out["text"]).implode()))
+
+
+def _graded(data: Path) -> pl.DataFrame:
+    labels = _read_tabs(_OWN / "english_labels.tsv")
+    return labels.join(corpora.english(data), on="id", maintain_order="left")
 
 
 def _read(path: Path) -> pl.DataFrame:

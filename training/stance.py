@@ -1,28 +1,38 @@
 """Trains the shipped stance model, measures it on held-out tweets and writes its card."""
 
-import hashlib
 import json
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import confusion_matrix, f1_score
+import torch
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.metrics import f1_score
 
-from training import datasets
-from training.fit import fit, one_hot, recalibrate, temper
+from training import cards
+from training.fit import fit_one_of, save
+from training.mixture import Mixture, targets
+from training.student import Student
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.nlp.stance import DEFAULT_MODEL
-from vaxgraph.nlp.stance.ngram import CARD, NgramModel, Weights
+from vaxgraph.nlp.stance import DEFAULT_MODEL, default_model
+from vaxgraph.nlp.stance.features import Floats, featurise
+from vaxgraph.nlp.stance.fitting import one_hot
+from vaxgraph.nlp.stance.network import Network
+from vaxgraph.nlp.stance.ngram import Ngrams
+from vaxgraph.nlp.stance.shipped import CARD, NETWORK
 from vaxgraph.nlp.text import fold
 
-NAME = "vaxgraph-ngram"
-# Every source has all three stances. One of a single stance would teach that its subjects, such as
-# the names of brands, show that stance.
-ENGLISH_WEIGHTS = {"model": 1.0, "cotfas": 1.0, "zindi": 0.5, "plain": 2.0}
-# Real tweets on other subjects teach that everyday words show no stance. Called plainly neutral,
-# they would teach that whatever sounds real is neutral.
-BACKGROUND_TWEETS = 4000
-BACKGROUND_TARGET = 0.3 * np.array([0.25, 0.5, 0.25])
+NAME = "vaxgraph-stance"
+EPOCHS = 4
+# The network's share of a score. The n-grams have the rest.
+NETWORK_SHARE = 0.55
+# In English people set the lines between stances. Each set counts the same, whatever its size.
+CALIBRATED_ON = {"en": ("poddar-earlier-half", "crowdbreaks"), "fa": ("persian-written",)}
+# Persian is calibrated on written tweets, which are easier than real ones.
+DOUBT = {"en": 1.0, "fa": 0.6}
 
 ACCURACY = {
     "en": (
@@ -38,101 +48,79 @@ ACCURACY = {
 }
 
 
-def build(data: Path) -> None:
-    """Write the weights and the card."""
-    calibration, later = datasets.poddar(data)
-    crowdbreaks, before_covid = datasets.crowdbreaks(data)
-    check = datasets.persian_check(data)
-    plain = {lang: datasets.plain_check(lang) for lang in ACCURACY}
-    english = pl.concat(
-        [
-            datasets.english_model_labelled(data),
-            datasets.cotfas(data),
-            crowdbreaks,
-            datasets.plain("en"),
-        ]
-    )
-    english = datasets.without(english, pl.concat([calibration, later, before_covid, plain["en"]]))
-    persian = pl.concat(
-        [
-            datasets.persian_invented(data),
-            datasets.persian_oblique(),
-            datasets.plain("fa"),
-            datasets.persian_background(data, BACKGROUND_TWEETS),
-        ]
-    )
-    persian = datasets.without(persian, pl.concat([check, plain["fa"]]))
-
-    DEFAULT_MODEL.mkdir(exist_ok=True)
-    recalibrate(_fit_english(english), calibration).save(DEFAULT_MODEL / "en.npz")
-    temper(_fit_persian(persian), check).save(DEFAULT_MODEL / "fa.npz")
-    # The first test of each language gives the figure that is printed beside results.
-    tests = {
-        "en": {
-            "poddar-later-half": later,
-            "crowdbreaks-held-out": before_covid,
-            "plain-sentences": plain["en"],
-        },
-        "fa": {"real-texts": check, "plain-sentences": plain["fa"]},
-    }
-    _write_card({"en": english, "fa": persian}, tests)
+def teach(student: Student, texts: pl.Series, wanted: Floats) -> None:
+    weights = torch.tensor(wanted, dtype=torch.float32)
+    student.fit(texts, lambda scores, rows: -(weights[rows] * scores.log_softmax(1)).sum(), EPOCHS)
 
 
-def _fit_english(tweets: pl.DataFrame) -> Weights:
-    weights = tweets["source"].replace_strict(ENGLISH_WEIGHTS).to_numpy()[:, None]
-    return fit(tweets["text"], one_hot(tweets["stance"]) * weights, tweets["source"], contrast=1.0)
+def fit_ngrams(tweets: pl.DataFrame) -> Ngrams:
+    return fit_one_of(tweets["text"], targets(tweets), 1 - NETWORK_SHARE)
 
 
-def _fit_persian(tweets: pl.DataFrame) -> Weights:
-    targets = one_hot(tweets["stance"])
-    targets[(tweets["stance"] == datasets.UNLABELLED).to_numpy()] = BACKGROUND_TARGET
-    return fit(tweets["text"], targets, pl.repeat("model", len(tweets), eager=True), contrast=0.5)
+def write(network: Network, ngrams: dict[str, Ngrams], data: Mixture) -> None:
+    """Calibrate each language on its development sets, and store the model."""
+    save(network, DEFAULT_MODEL / NETWORK)
+    languages = {}
+    for lang, linear in ngrams.items():
+        sets = [data.development[name] for name in CALIBRATED_ON[lang]]
+        score = partial(_scores, network, linear)
+        scores = [score(tweets) for tweets in sets]
+        wanted = [one_hot(tweets["stance"]) for tweets in sets]
+        sharpness, shift = _calibration(scores, wanted)
+        save(replace(linear, intercepts=linear.intercepts + shift), DEFAULT_MODEL / f"{lang}.npz")
+        sources = data.train.filter(lang=lang)["source"].value_counts()
+        languages[lang] = {
+            "sharpness": round(sharpness * DOUBT[lang], 4),
+            "leaning": (_best_leaning(score, data, lang) - shift).round(4).tolist(),
+            "trained_on": dict(sorted(sources.rows())),
+        }
+    fingerprint = cards.fingerprint(DEFAULT_MODEL, languages)
+    cards.write(DEFAULT_MODEL, {"name": NAME, "fingerprint": fingerprint, "languages": languages})
 
 
-def _write_card(
-    trained_on: dict[str, pl.DataFrame], tests: dict[str, dict[str, pl.DataFrame]]
-) -> None:
-    digest = hashlib.sha256(b"".join((DEFAULT_MODEL / f"{x}.npz").read_bytes() for x in tests))
-    languages = {
-        lang: {"accuracy": "", "trained_on": dict(sorted(tweets["source"].value_counts().rows()))}
-        for lang, tweets in trained_on.items()
-    }
-    card = {"name": NAME, "fingerprint": digest.hexdigest()[:16], "languages": languages}
-    # Written twice, so that the figures come from the stored model as users load it.
-    (DEFAULT_MODEL / CARD).write_text(json.dumps(card))
-    model = NgramModel(DEFAULT_MODEL)
-    for lang, sets in tests.items():
-        figures = {name: measure(model, tweets, lang) for name, tweets in sets.items()}
-        sentence = ACCURACY[lang].format(**next(iter(figures.values())))
-        languages[lang] |= {"accuracy": sentence, "tests": figures}
-        print(sentence)
-    (DEFAULT_MODEL / CARD).write_text(json.dumps(card, indent=2) + "\n")
+def measure(data: Mixture) -> None:
+    """Add to the card what the stored model scores, loaded as users load it."""
+    card, model = json.loads((DEFAULT_MODEL / CARD).read_text("utf-8")), default_model()
+    for lang, entry in card["languages"].items():
+        for kind, sets in {"tests": data.tests, "development": data.development}.items():
+            chosen = cards.in_language(sets, lang).items()
+            entry[kind] = {name: cards.stance_figures(model, tweets) for name, tweets in chosen}
+        entry["accuracy"] = ACCURACY[lang].format(**next(iter(entry["tests"].values())))
+        print(entry["accuracy"])
+    cards.write(DEFAULT_MODEL, card)
 
 
-def measure(model: NgramModel, tweets: pl.DataFrame, lang: str) -> dict:
-    """Score a model on labelled tweets. The interval is from 1,000 bootstrap samples."""
-    found = model.predict(tweets.with_columns(folded=fold(tweets["text"]), lang=pl.lit(lang)))
-    true, given = one_hot(tweets["stance"]).argmax(axis=1), one_hot(found["stance"]).argmax(axis=1)
-    confusion = confusion_matrix(true, given)
-    # Resampling tweets comes to the same as drawing the cells of the confusion matrix.
-    cells = np.random.default_rng(0).multinomial(len(true), confusion.ravel() / len(true), 1000)
-    samples = cells.reshape(-1, *confusion.shape)
-    f1 = 2 * samples.diagonal(axis1=1, axis2=2) / (samples.sum(axis=1) + samples.sum(axis=2))
-    low, high = np.quantile(f1.mean(axis=1), [0.025, 0.975])
-    figures = {
-        "macro_f1": f1_score(true, given, average="macro"),
-        "low": low,
-        "high": high,
-        "accuracy": (true == given).mean(),
-        "mean_probability_of_label": found.drop("stance")
-        .to_numpy()[range(len(true)), given]
-        .mean(),
-    }
-    return {
-        "tweets": len(tweets),
-        **{name: round(float(value), 3) for name, value in figures.items()},
-        "true_by_given": {
-            name: dict(zip(STANCES, row, strict=True))
-            for name, row in zip(STANCES, confusion.tolist(), strict=True)
-        },
-    }
+def _calibration(scores: list[Floats], wanted: list[Floats]) -> tuple[float, Floats]:
+    """Return a factor for all scores, and what to add to each stance's score before it."""
+
+    def loss(x: Floats) -> float:
+        pairs = zip(scores, wanted, strict=True)
+        return -sum((true * log_softmax(x[0] * (z + x[1:]), axis=1)).mean() for z, true in pairs)
+
+    found = minimize(loss, [1.0, *np.zeros(len(STANCES))]).x
+    return float(found[0]), found[1:]
+
+
+def _best_leaning(score: Callable[[pl.DataFrame], Floats], data: Mixture, lang: str) -> Floats:
+    """Return what to add to the scores for the best F1, from a grid too coarse to overfit.
+
+    A set that is not calibrated on counts for anti alone: its labeller calls too few tweets pro.
+    """
+    sets = [
+        (one_hot(tweets["stance"]).argmax(axis=1), score(tweets), name in CALIBRATED_ON[lang])
+        for name, tweets in cards.in_language(data.development, lang).items()
+    ]
+
+    def total(leaning: Floats) -> float:
+        return sum(
+            f1_score(true, (z + leaning).argmax(axis=1), average=None)[: None if whole else 1].sum()
+            for true, z, whole in sets
+        )
+
+    steps = np.linspace(-0.2, 0.4, 4)
+    return max((np.array([anti, 0, pro]) for anti in steps for pro in steps), key=total)
+
+
+def _scores(network: Network, ngrams: Ngrams, tweets: pl.DataFrame) -> Floats:
+    features = featurise(tweets["text"], fold(tweets["text"]))
+    return network.scores(features) + ngrams.scores(features)

@@ -3,7 +3,7 @@ import math
 import polars as pl
 import pytest
 
-from training.datasets import vaccine_monthly
+from training.corpora import vaccine_monthly
 from vaxgraph.core.errors import InputError
 from vaxgraph.nlp.keywords import (
     DEFAULT_BRANDS,

@@ -6,14 +6,11 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import softmax
 
-from training import datasets
-from training.fit import fit, one_hot, scores
-from training.stance import measure
+from training import cards, datasets
 from vaxgraph.nlp.stance import DEFAULT_MODEL, default_model
 from vaxgraph.nlp.stance.features import featurise
-from vaxgraph.nlp.stance.ngram import CARD, NgramModel
+from vaxgraph.nlp.stance.shipped import CARD
 from vaxgraph.nlp.text import fold
 
 PLAIN = {
@@ -170,21 +167,25 @@ def test_ngrams_are_those_of_the_text():
     assert len(set(features.piece_slot)) == 6 + 10
 
 
-def test_prediction_equals_the_sparse_algebra_of_training(tmp_path):
-    texts = pl.Series([text for text, _ in EXAMPLES])
-    stances = pl.Series([stance for (_, stance), rows in SENTENCES.items() for _ in rows])
-    weights = fit(texts, one_hot(stances), pl.Series(["one"] * len(texts)), contrast=1)
-    weights.save(tmp_path / "xx.npz")
-    card = {"name": "test", "fingerprint": "1", "languages": {"xx": {"accuracy": ""}}}
-    (tmp_path / CARD).write_text(json.dumps(card))
-    found = predict([(text, "xx") for text in texts], NgramModel(tmp_path)).drop("stance")
-    np.testing.assert_allclose(found.to_numpy(), softmax(scores(weights, texts), 1), atol=1e-3)
+def test_a_batch_of_many_lengths_gives_each_text_its_own_result():
+    rows = [
+        (" ".join([text] * (1 + number % 17)), lang)
+        for number, (text, lang) in enumerate(EXAMPLES * 7)
+    ]
+    together = predict(rows)
+    assert together.reverse().equals(predict(rows[::-1]))
+    assert together[::50].rows() == [predict([row]).row(0) for row in rows[::50]]
+
+
+def test_the_shipped_models_are_under_40_megabytes():
+    files = [path for path in DEFAULT_MODEL.parents[1].rglob("*") if path.suffix != ".pyc"]
+    assert 5e6 < sum(path.stat().st_size for path in files) < 40e6
 
 
 def test_the_stated_accuracy_is_what_the_model_scores(shared_data):
     model, card = default_model(), json.loads((DEFAULT_MODEL / CARD).read_text())
     held_out = {"en": datasets.poddar(shared_data)[1], "fa": datasets.persian_check(shared_data)}
     for lang in model.languages:
-        figures = measure(model, held_out[lang], lang)
+        figures = cards.stance_figures(model, held_out[lang].with_columns(lang=pl.lit(lang)))
         assert figures in card["languages"][lang]["tests"].values()
         assert f"macro-F1 {figures['macro_f1']:.2f}" in model.describe_accuracy(lang)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from training.datasets import persian_stream
+from training.corpora import persian_stream
 from vaxgraph.nlp.text import fold, normalise, words
 
 TEXTS = st.lists(st.none() | st.text() | st.text("ab AB#_@'.💉\u200cمیها\n"), max_size=8)

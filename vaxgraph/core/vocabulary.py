@@ -38,3 +38,7 @@ COMPARE_VIEWS = (
     "robustness",
     "top",
 )
+CONCERNS = (
+    *("side-effect", "ineffective", "rushed", "pharma", "mandatory", "unnecessary"),
+    *("political", "conspiracy", "ingredients", "country", "religious", "none"),
+)

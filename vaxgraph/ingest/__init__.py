@@ -3,13 +3,14 @@
 from vaxgraph.ingest.files import InputFile, find_files
 from vaxgraph.ingest.model import Batch, ReadOptions
 from vaxgraph.ingest.reader import read_file, read_frame, read_table
-from vaxgraph.ingest.values import language_codes
+from vaxgraph.ingest.values import known_stances, language_codes
 
 __all__ = [
     "Batch",
     "InputFile",
     "ReadOptions",
     "find_files",
+    "known_stances",
     "language_codes",
     "read_file",
     "read_frame",

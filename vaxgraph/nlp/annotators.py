@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from vaxgraph.nlp.concerns import find_concerns
 from vaxgraph.nlp.emotion import load_lexicon
 from vaxgraph.nlp.keywords import load_brands, load_context, load_keywords
 from vaxgraph.nlp.language import detect_languages
@@ -47,6 +48,11 @@ class Stance:
         return self.model.predict(batch).select(
             pl.col("stance").alias("model_stance"), pl.exclude("stance").cast(pl.Float64).round(4)
         )
+
+
+def concerns(batch: pl.DataFrame) -> pl.DataFrame:
+    """From `text` and `folded` of English anti tweets, their concerns."""
+    return find_concerns(batch).to_frame()
 
 
 class Content:

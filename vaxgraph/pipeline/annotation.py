@@ -14,8 +14,8 @@ import polars as pl
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.result import Result
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.ingest import language_codes
-from vaxgraph.nlp import annotators
+from vaxgraph.ingest import known_stances, language_codes
+from vaxgraph.nlp import annotators, concerns
 from vaxgraph.nlp.stance import StanceModel
 from vaxgraph.nlp.stance.own.transformer import TransformerModel
 from vaxgraph.pipeline.files import file_digest, fingerprint
@@ -59,6 +59,7 @@ class Annotator:
             "language": None,
             "keywords": file_digest(self.keywords),
             "stance": self.model.fingerprint,
+            "concerns": None,
             "content": (file_digest(self.brands), file_digest(self.themes), lexicon),
         }
         code = code_version("nlp")
@@ -84,6 +85,7 @@ class Annotator:
             keywords=list(self._screening.keywords.names),
             brands=list(self._content.brands.names),
             themes={stance: list(self._content.themes.for_stance(stance)) for stance in STANCES},
+            concerns=concerns.describe_accuracy(),
         )
 
     def relevance(self, tweets: pl.DataFrame) -> pl.DataFrame:
@@ -115,9 +117,11 @@ class Annotator:
         stance = annotators.Stance(self.model)
         guessed = self._run("stance", "Labelling stance", texts.drop("own_stance"), stance)
         texts = texts.select(
-            "folded", "lang", stance=pl.coalesce("own_stance", guessed["model_stance"])
+            "text", "folded", "lang", stance=pl.coalesce("own_stance", guessed["model_stance"])
         )
-        content = self._run("content", "Finding emotion and themes", texts, self._content)
+        content = self._run(
+            "content", "Finding emotion and themes", texts.drop("text"), self._content
+        ).hstack(self._concerns(texts, texts["stance"].eq_missing("anti")))
         own, model = pl.lit(tweets["own_stance"]), pl.col("model_stance")
         return _spread(guessed.hstack(content), tweets["relevant"]).with_columns(
             stance=pl.coalesce(own, model),
@@ -144,6 +148,12 @@ class Annotator:
         said = self.annotations(
             screened.with_columns(rows["text"], own_stance=pl.lit(None, pl.String))
         )
+        if stance := named.get("stance"):
+            # The model need not agree with the file that a tweet is anti, to read its reasons.
+            own_labels = known_stances(table[stance].cast(pl.String).str.strip_chars())
+            missed = own_labels.eq_missing("anti") & said["concerns"].is_null()
+            more = self._concerns(screened.with_columns(rows["text"]), missed)
+            said = said.with_columns(pl.col("concerns").fill_null(more["concerns"]))
         counts = found.with_columns(source=said["stance_source"], tweets=1)
         added = found.hstack(
             said.select("stance", pl.exclude("stance", "stance_source", "model_stance", "one_word"))
@@ -153,7 +163,14 @@ class Annotator:
         for name in set(table.columns) & set(added.columns):
             free = (f"{'file_' * n}{name}" for n in count(1))
             own = own.rename({name: next(new for new in free if new not in own)})
-        return Result(own.hstack(added), describe_labels(self.labelling(), counts))
+        labelling = self.labelling()
+        notes = [labelling.concerns] if said["concerns"].count() else []
+        return Result(own.hstack(added), (*describe_labels(labelling, counts), *notes))
+
+    def _concerns(self, texts: pl.DataFrame, anti: pl.Series) -> pl.DataFrame:
+        chosen = anti & texts["lang"].eq_missing(concerns.LANGUAGE)
+        rows = texts.filter(chosen).select("text", "folded")
+        return _spread(self._run("concerns", "Finding concerns", rows, annotators.concerns), chosen)
 
     def _run(self, step: str, description: str, rows: pl.DataFrame, work: _Step) -> pl.DataFrame:
         folder = self.cache and self.cache / self.versions[step]

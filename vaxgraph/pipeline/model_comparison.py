@@ -17,7 +17,7 @@ from vaxgraph.nlp.stance import default_model
 from vaxgraph.nlp.stance.comparison import classical
 from vaxgraph.nlp.stance.comparison.variants import Variant, tokens, variants
 from vaxgraph.nlp.stance.comparison.vectors import read_vectors
-from vaxgraph.nlp.stance.guesses import Floats
+from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.stance.own.adapting import adapt_and_guess
 from vaxgraph.nlp.stance.own.folds import Learner, assign_folds, cross_validate
 from vaxgraph.nlp.stance.own.transformer import INSTALL, installed

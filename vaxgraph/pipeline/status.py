@@ -79,6 +79,7 @@ def annotation_counts(state: State) -> Result:
         with_emotion=(pl.col("happiness").is_not_null() | pl.col("anger").is_not_null()).sum(),
         with_themes=(pl.col("themes").list.len() > 0).sum(),
         with_brands=(pl.col("brands").list.len() > 0).sum(),
+        with_concerns=pl.count("concerns"),
     )
     sources = relevant.group_by("lang", source="stance_source").len("tweets").collect()
     return Result(counts.collect(), describe_labels(state.labelling(), sources))

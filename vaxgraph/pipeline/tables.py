@@ -10,7 +10,7 @@ from vaxgraph.queries.coordination.groups import in_whole_study
 # All that our own queries read of a tweet.
 _QUERIED = [
     *("id", "day", "month", "lang", "collected", "relevant", "keywords", "in_context", "retweet"),
-    *("stance", "stance_source", "happiness", "anger", "themes", "brands"),
+    *("stance", "stance_source", "happiness", "anger", "themes", "concerns", "brands"),
     *("repeated_text", "one_word", "author_coordinated"),
 ]
 _FOR_PEOPLE = [

@@ -29,6 +29,7 @@ class Labelling:
     keywords: list[str]
     brands: list[str]
     themes: dict[str, list[str]]  # by stance
+    concerns: str  # their accuracy
 
 
 @dataclass(frozen=True)

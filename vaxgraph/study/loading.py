@@ -100,7 +100,7 @@ class Loading(StudyBase):
         return self._publish(split, threshold)
 
     def annotate(self) -> pd.DataFrame:
-        """Attach relevance, brands, stance, emotion and themes, and count the results."""
+        """Attach relevance, brands, stance, emotion, themes and concerns, and count the results."""
         with self._folder.writing(), Pipeline(self._folder).context() as (_, state):
             return self._present(status.annotation_counts(state).noting(*state.plan.notes))
 

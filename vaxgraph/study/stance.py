@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Unpack
 
 from vaxgraph.core.slice import SliceOptions
-from vaxgraph.queries import stance
+from vaxgraph.core.vocabulary import WHOLE_SLICE
+from vaxgraph.queries import concerns, stance
 from vaxgraph.study.base import StudyBase
 
 if TYPE_CHECKING:
@@ -28,3 +29,9 @@ class Stance(StudyBase):
         `labels_ask` serve where people gave none.
         """
         return self._analyse(stance.stance_series, part, by, window, attribute, model_labels)
+
+    def concerns(
+        self, by: str = WHOLE_SLICE, *, window: int = 1, **part: Unpack[SliceOptions]
+    ) -> pd.DataFrame:
+        """Each concern's share of the English anti tweets, in all or by day, ten-days or month."""
+        return self._analyse(concerns.concern_series, part, by, window)

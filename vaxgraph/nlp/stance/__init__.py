@@ -38,8 +38,8 @@ class StanceModel(Protocol):
         """
 
 
-def default_model() -> StanceModel:
-    """Return the shipped model. Its weights load at the first prediction."""
-    from vaxgraph.nlp.stance.ngram import NgramModel
+def default_model(folder: Path = DEFAULT_MODEL) -> StanceModel:
+    """Return the shipped model, or a copy of it. Its weights load at the first prediction."""
+    from vaxgraph.nlp.stance.shipped import ShippedModel
 
-    return NgramModel(DEFAULT_MODEL)
+    return ShippedModel(folder)

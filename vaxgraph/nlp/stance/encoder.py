@@ -9,7 +9,7 @@ import torch
 
 from vaxgraph.core.progress import progress
 from vaxgraph.nlp.stance.cleaning import lightly_cleaned
-from vaxgraph.nlp.stance.fitting import Floats
+from vaxgraph.nlp.stance.features import Floats
 
 LONGEST = 96
 _BATCH = 32

@@ -19,7 +19,7 @@ _LONGEST_PIECE = 5
 _BASE = np.uint64(0x100000001B3)
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 # What folding drops and stance shows in. Each mark is read as one more word.
-_MARKS = {
+MARKS = {
     "<link>": "https?://",
     "<reply>": "^@",
     "<question>": "[?؟]",
@@ -33,6 +33,7 @@ _NEGATION = (
 )
 _NEGATION_REACH = 3
 
+Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Hashes = NDArray[np.uint64]
 
@@ -47,6 +48,7 @@ class Features:
     texts: int
     has_words: NDArray[np.bool_]
     distinct_words: int
+    word_hashes: Hashes
     # One entry for each word of each text: the text, and which distinct word it is.
     token_text: Indices
     token_word: Indices
@@ -62,7 +64,7 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
     """Find the word and character n-grams of texts, none of which is null."""
     marks = (
         pl.when(pl.lit(texts).str.contains(pattern)).then(pl.lit(f" {mark}")).otherwise(pl.lit(""))
-        for mark, pattern in _MARKS.items()
+        for mark, pattern in MARKS.items()
     )
     marked = pl.select(pl.concat_str(pl.lit(folded), *marks).str.strip_chars()).to_series()
     distinct, codes = number_items(words(marked))
@@ -71,11 +73,12 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
 
     padded = pl.select(pl.format(" {} ", pl.lit(distinct))).to_series()
     sizes = padded.str.len_chars().to_numpy().astype(np.intp)
-    characters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32).astype(np.uint64)
+    characters = np.frombuffer(padded.str.join().item().encode("utf-32-le"), np.uint32).astype(np.uint64)
     owner = np.repeat(np.arange(len(distinct)), sizes)
     piece_word, piece_slot = _pieces(characters, owner)
 
-    tokens = _word_hashes(characters, sizes)[token_word]
+    word_hashes = _word_hashes(characters, sizes)
+    tokens = word_hashes[token_word]
     negations = distinct.str.contains(_NEGATION).to_numpy()[token_word]
     tokens += _negated(negations, token_text)
     paired = np.flatnonzero(token_text[:-1] == token_text[1:])
@@ -84,6 +87,7 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
         texts=len(texts),
         has_words=(folded != "").to_numpy(),
         distinct_words=len(distinct),
+        word_hashes=word_hashes,
         token_text=token_text,
         token_word=token_word,
         piece_word=piece_word,

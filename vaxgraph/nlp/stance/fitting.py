@@ -2,15 +2,13 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.nlp.stance.features import SLOTS, Features, Indices
+from vaxgraph.nlp.stance.features import SLOTS, Features, Floats, Indices
 
-Floats = NDArray[np.floating]
 Counts = tuple[sparse.csr_array, sparse.csr_array]
 
 

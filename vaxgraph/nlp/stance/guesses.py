@@ -2,11 +2,10 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from vaxgraph.core.vocabulary import STANCES
+from vaxgraph.nlp.stance.features import Floats
 
-Floats = NDArray[np.floating]
 PROBABILITIES = [f"p_{name}" for name in STANCES]
 HAS_WORDS = pl.col("text").is_not_null() & (pl.col("folded") != "")
 

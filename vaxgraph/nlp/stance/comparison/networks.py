@@ -14,8 +14,9 @@ from torch import Tensor, nn
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance.comparison.variants import tokens
 from vaxgraph.nlp.stance.encoder import best_device
+from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.stance.fitting import one_hot
-from vaxgraph.nlp.stance.guesses import Floats, guesses
+from vaxgraph.nlp.stance.guesses import guesses
 from vaxgraph.nlp.stance.own.folds import assign_folds
 
 _LONGEST = 64

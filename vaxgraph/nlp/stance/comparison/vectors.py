@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from vaxgraph.core.errors import InputError
-from vaxgraph.nlp.stance.guesses import Floats
+from vaxgraph.nlp.stance.features import Floats
 
 _LONGEST_LINE = 1 << 20
 

@@ -10,10 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.nlp.stance import StanceModel
-from vaxgraph.nlp.stance.features import featurise
-from vaxgraph.nlp.stance.guesses import HAS_WORDS, PROBABILITIES, Floats, guesses, overwritten
-from vaxgraph.nlp.stance.ngram import NgramModel
+from vaxgraph.nlp.stance import StanceModel, default_model
+from vaxgraph.nlp.stance.features import Floats, featurise
+from vaxgraph.nlp.stance.guesses import HAS_WORDS, PROBABILITIES, guesses, overwritten
 from vaxgraph.nlp.stance.own.card import StoredModel
 
 if TYPE_CHECKING:
@@ -82,7 +81,7 @@ class AdaptedModel(StoredModel):
 
 @lru_cache(maxsize=2)
 def _open_base(folder: Path, fingerprint: str) -> StanceModel:
-    return NgramModel(folder)
+    return default_model(folder)
 
 
 def ngram_counts(texts: pl.DataFrame) -> "tuple[sparse.csr_array, ...]":

@@ -10,8 +10,9 @@ from sklearn.metrics import f1_score
 
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import StanceModel
+from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.stance.fitting import one_hot, regress
-from vaxgraph.nlp.stance.guesses import Floats, guesses, leaning, softmax
+from vaxgraph.nlp.stance.guesses import guesses, leaning, softmax
 from vaxgraph.nlp.stance.own.adapted import Correction, Vocabulary, log_odds, ngram_counts
 from vaxgraph.nlp.stance.own.folds import assign_folds
 

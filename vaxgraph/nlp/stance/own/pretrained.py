@@ -18,8 +18,9 @@ from transformers.utils.hub import cached_file
 from vaxgraph.core.errors import InputError, require_choice
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import encoder
+from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.stance.fitting import one_hot
-from vaxgraph.nlp.stance.guesses import Floats, guesses, leaning
+from vaxgraph.nlp.stance.guesses import guesses, leaning
 from vaxgraph.nlp.stance.own.card import Stance
 
 # "Negative" is a sentiment, and "against" does not say against what, so neither is here.

@@ -73,6 +73,28 @@ def test_a_corrected_file_replaces_and_another_part_adds(study):
     assert stored(study) == {("ali", A): "pro", ("ali", IDS[5]): "pro"}
 
 
+def sheet(labelled, blank=(), name="Ali.csv"):
+    rows = [f"{id},pro" for id in labelled] + [f"{id}," for id in blank]
+    return saved("\n".join(["id,stance", *rows]), name)
+
+
+@pytest.mark.parametrize("name", ["Ali.csv", "second.csv"])
+@pytest.mark.parametrize("shared", [0, 2])
+def test_the_sheet_of_another_sample_never_removes_labels(study, name, shared):
+    study.labels_import(sheet(IDS[:20]))
+    for end in (30, 40):
+        study.labels_import(sheet(IDS[20 - shared : end], IDS[:3], name), rater="ali")
+        assert {id for _, id in stored(study)} == set(IDS[:end])
+
+
+def test_an_export_brings_back_only_what_raters_gave(study):
+    rows = [f"{A},ali,people,anti", f"{B},gpt,model,pro", f"{C},(loaded file),people,pro"]
+    found = study.labels_import(saved("\n".join(["id,rater,by,stance", *rows])))
+    assert stored(study) == {("ali", A): "anti"} and "left out 2 labels" in said(found)
+    with pytest.raises(InputError, match="not a rater's"):
+        study.labels_import(saved(f"id,rater,by,stance\n{rows[1]}"))
+
+
 def test_the_majority_wins_over_the_model_and_a_tie_gives_no_label(study):
     def in_graph():
         with Pipeline(study._folder).context() as (context, _):

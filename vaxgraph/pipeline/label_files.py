@@ -15,6 +15,7 @@ from vaxgraph.ingest.frames import spelled
 from vaxgraph.ingest.reader import read_rows
 from vaxgraph.ingest.values import MISSING, blank_to_null, known_stances
 from vaxgraph.pipeline.inputs import Source
+from vaxgraph.pipeline.label_store import FILE_RATER, MODEL
 
 _FIELDS = {
     "id": names.POST_KEYS["id"],
@@ -71,8 +72,21 @@ def read_labels(
     assumed = rater_name(path.stem) if path and unnamed else None
     unread = [c for c in table.columns if c not in chosen and _spells_stances(table[c])]
     notes = [f"{name}: not taken for raters: {', '.join(unread)}. --column names a rater's."]
+    notes = notes if unread else []
+    if len(foreign := _not_by_raters(table, found)):
+        rows = rows.filter(~pl.col("row").is_in(foreign.implode()))
+        if not rows["stance"].count():
+            raise InputError(f"{name}: its labels are a model's or a loaded file's, not a rater's.")
+        notes.append(f"{name}: left out {len(foreign):,} labels of asked models or loaded files.")
     origin = str(path.resolve()).encode(errors="replace").decode() if path else ""
-    return LabelFile(name, origin, rows.drop_nulls("rater"), assumed, tuple(notes * bool(unread)))
+    return LabelFile(name, origin, rows.drop_nulls("rater"), assumed, tuple(notes))
+
+
+def _not_by_raters(table: pl.DataFrame, found: dict[str, str]) -> pl.Series:
+    """The numbers of the rows of an export of `labels list` that must not pass for a rater's."""
+    if "by" not in table.columns or "rater" not in found:
+        return pl.Series(dtype=pl.UInt32)
+    return ((table["by"] == MODEL) | (table[found["rater"]] == FILE_RATER)).arg_true() + 1
 
 
 def _label_columns(table: pl.DataFrame, found: dict[str, str], asked: Sequence[str]) -> list[str]:

@@ -18,6 +18,7 @@ from vaxgraph.pipeline.stages import Pipeline, keep_neo4j_current
 # What is left of a text when a spreadsheet has changed its spacing or guarded a formula.
 _WORDING = pl.col("text").str.replace_all(r"_x[0-9A-F]{4}_|[\W_]", "").replace("", None)
 _KEY = ["rater", "id"]
+_FILE = ["rater", "origin"]
 
 
 def import_labels(
@@ -159,9 +160,10 @@ def _by_text(
 
 
 def _replaced(before: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """A file that labels some tweet again corrects that rater's labels, and any other adds to them.
+    """New labels replace a rater's earlier ones on the same tweets.
 
-    A correction also removes what it leaves blank, and all that an earlier file at its path gave.
+    A new version of a file also removes the labels of that file which it leaves blank and, at the
+    same path, those which it no longer has.
     """
     labelled = new.drop_nulls("stance").unique([*_KEY, "stance"], keep="last")
     if (twice := labelled.filter(pl.len().over(_KEY) > 1).sort(_KEY)).height:
@@ -170,11 +172,35 @@ def _replaced(before: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
             f"{origin or 'the frame'}: the rater {rater} gives tweet {tweet} two stances. "
             "Keep one or, if these are different raters, give each a name."
         )
-    again = new.drop_nulls("stance").join(before, _KEY)
-    listed = new.join(again, ["rater", "origin"], "semi")
-    versions = again.filter(pl.col("origin") == pl.col("origin_right"), pl.col("origin") != "")
-    kept = before.join(listed, _KEY, "anti").join(versions, ["rater", "origin"], "anti")
-    return pl.concat([kept, labelled])
+    versions = _versions(before, new.drop_nulls("stance"))
+    listed = new.join(versions, _FILE).select(*_KEY, origin="earlier")
+    in_place = versions.filter(pl.col("origin") == pl.col("earlier"), pl.col("origin") != "")
+    kept = (
+        before.join(labelled, _KEY, "anti")
+        .join(listed, [*_KEY, "origin"], "anti")
+        .join(in_place, _FILE, "anti")
+    )
+    # Another sheet has taken this path, and its later versions must not drop what stood there.
+    taken = new.filter(pl.col("origin") != "")
+    moved = kept.join(taken, _FILE, "semi").with_columns(origin="an earlier " + pl.col("origin"))
+    return pl.concat([kept.join(taken, _FILE, "anti"), moved, labelled])
+
+
+def _versions(before: pl.DataFrame, labelled: pl.DataFrame) -> pl.DataFrame:
+    """Each rater's new `origin` and `earlier` one that share over half of the smaller's tweets.
+
+    The sheets of two samples share a few by chance.
+    """
+    old, new = (
+        rows.unique([*_KEY, "origin"]).select(*_KEY, "origin", size=pl.len().over(_FILE))
+        for rows in (before, labelled)
+    )
+    return (
+        new.join(old.rename({"origin": "earlier"}), _KEY)
+        .filter(2 * pl.len().over(*_FILE, "earlier") > pl.min_horizontal("size", "size_right"))
+        .select(*_FILE, "earlier")
+        .unique()
+    )
 
 
 def _changes(before: pl.DataFrame, after: pl.DataFrame, raters: pl.Series) -> pl.DataFrame:

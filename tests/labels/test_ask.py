@@ -48,7 +48,8 @@ def ask(study, server, **options):
 
 
 def test_it_sends_nothing_unless_told_and_then_only_what_it_said(study, server):
-    load(study, [tweet("zed", "@sam_1 vaccine news https://t.co/abc", "2021-06-01")])
+    text = "@sam_1 vaccine news https://t.co/abc سلام@ali_r t.me/reza Pfizer/BioNTech"
+    load(study, [tweet("zed", text, "2021-06-01")])
     [id] = draw(study, 5, month="2021-06")
     command = ["labels", "ask", server.address, "--model", "m", "--study", study.path]
     preview = cli(*command).output
@@ -59,7 +60,7 @@ def test_it_sends_nothing_unless_told_and_then_only_what_it_said(study, server):
     assert (path, key, text) == (
         "/v1/chat/completions",
         f"Bearer {KEY}",
-        "@user vaccine news [link]",
+        "@user vaccine news [link] سلام@user [link] Pfizer/BioNTech",
     )
     assert all(line in preview for line in [text, *instructions.splitlines()])
     assert id not in str(body) and "zed" not in str(body)
@@ -74,6 +75,7 @@ def test_its_labels_never_pass_for_peoples(study, server):
     assert trusted["anti_corrected"][0] > 0.9 and "model's labels" in trusted["method"][0]
     assert "carry its errors" in said(trusted)
     label(study, ids[:3], stance="pro")
+    assert "30 labels, 27 of them by a model" in said(study.stance("all", model_labels=True))
     tweets = labelled_tweets(Pipeline(study._folder))
     assert set(tweets.group_by("by", "stance", "sample").len().rows()) == {
         ("people", "pro", "random", 3),
@@ -81,6 +83,8 @@ def test_its_labels_never_pass_for_peoples(study, server):
     }
     assert "ali and m (a model)" in list(study.labels_agreement()["between"])
     assert records(study.labels_remove("m"))[0]["removed"] == 30
+    label(study, ids)
+    assert "model" not in study.stance("all", model_labels=True)["method"][0]
 
 
 def test_it_outlasts_limits_and_junk_and_resumes(study, server):

@@ -23,11 +23,10 @@ _SAVE_SECONDS = 3
 _LOCK_SECONDS = 600
 # If none of the first so many answers is a stance, the rest would cost money for nothing.
 _HOPELESS = 10
-_MASKED = (
-    pl.col("text")
-    .str.replace_all(r"(?i)https?://\S+|\b(?:www\.|pic\.twitter\.com/)\S+", "[link]")
-    .str.replace_all(r"\B@[\w.-]*\w(?:@[\w.-]*\w)?", "@user")
-)
+_LINK = r"(?i)(?:https?://|(?-u:\b)www\.|[a-z0-9.-]+\.(?:com|org|net|app|co|me|ly|ir)/)\S+"
+# Only a Latin letter or digit before the @ makes it no handle: Persian often runs into one.
+_HANDLE = r"(?-u:\B)[@＠][\w.-]*\w(?:@[\w.-]*\w)?"
+_MASKED = pl.col("text").str.replace_all(_LINK, "[link]").str.replace_all(_HANDLE, "@user")
 
 
 def ask(

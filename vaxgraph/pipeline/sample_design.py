@@ -47,7 +47,7 @@ def sampling(state: State, store: LabelStore, trained: pl.Series, model_labels: 
 
 
 def _labels(state: State, store: LabelStore, model_labels: bool) -> pl.DataFrame:
-    """Each labelled tweet's share in each stance.
+    """Each labelled tweet's share in each stance, and whether it is from an `asked` model.
 
     Stances that tie share the tweet, since leaving out the hard cases would bias the sample.
     """
@@ -58,7 +58,8 @@ def _labels(state: State, store: LabelStore, model_labels: bool) -> pl.DataFrame
     for other in others:
         found = pl.concat([found, other.join(found, "id", "anti")])
     named = zip(STANCES, LABELS, strict=True)
-    return found.group_by("id").agg((pl.col("stance") == s).mean().alias(y) for s, y in named)
+    shares = found.group_by("id").agg((pl.col("stance") == s).mean().alias(y) for s, y in named)
+    return shares.with_columns(asked=~pl.col("id").is_in(pl.concat(sources)["id"].implode()))
 
 
 def _hard_cases(drawn: pl.DataFrame, labels: pl.DataFrame) -> pl.Series:

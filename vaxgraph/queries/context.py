@@ -37,6 +37,7 @@ class Sampling:
     """What the user's random samples say of each relevant tweet. No `tweets` if none is usable."""
 
     # id, user_id, stratum, drawn, and for each stance the model's p_ and the label's y_ or null.
+    # `asked` says whether a model gave that label.
     tweets: pl.LazyFrame | None = None
     notes: tuple[str, ...] = ()
 

@@ -62,12 +62,14 @@ def with_corrections(
             "these tweets. Choose the slice that you drew from, or give `vaxgraph labels sample` "
             "this one.",
         )
-    method = _METHOD + (", from a model's labels" if model_labels else "")
+    asked = tweets["asked"].any()
+    method = _METHOD + (", from a model's labels" if asked else "")
     table = counted.table
     for added in (found, rows):
         table = table.join(added, keys, "left", nulls_equal=True, maintain_order="left")
-    whose = "from a model that you asked, so they carry its errors" if model_labels else "by people"
-    notes = [f"Corrected shares and 95% intervals: {_METHOD} on {sample.height:,} labels {whose}."]
+    by_model = f", {sample['asked'].sum():,} of them by a model. The shares carry its errors"
+    whose = by_model if asked else " by people"
+    notes = [f"Corrected shares and 95% intervals: {_METHOD} on {sample.height:,} labels{whose}."]
     if whole and (step != WHOLE_SLICE or members is not None):
         notes.append(f"Over all rows: {_in_words(whole)}.")
     if lacking := rows.height - found.height:

@@ -14,8 +14,8 @@ from tests.models.planted import FILLER, frame, notes, planted, unlabelled
 from vaxgraph import Study
 from vaxgraph.core.errors import InputError, NoDataError
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.nlp.stance import default_model
-from vaxgraph.nlp.stance.own import guesses, open_model
+from vaxgraph.nlp.stance import default_model, guesses
+from vaxgraph.nlp.stance.own import open_model
 from vaxgraph.nlp.stance.own.adapted import load_correction
 from vaxgraph.nlp.stance.own.adapting import adapt, adapt_and_guess
 from vaxgraph.nlp.stance.own.card import read_card
@@ -177,6 +177,14 @@ def test_a_sample_can_be_kept_for_correcting_shares(tmp_path):
     said = notes(study.models_train("kept", leave_out=2, folds=2))
     assert "random sample 1 trained" in said and "sample 2" not in said
     assert set(models.fitted_ids(study.path / "models/kept")) == set(stances) - set(drawn[1]["id"])
+
+
+def test_leaving_out_every_label_is_named_as_the_cause(tmp_path):
+    study = study_of(tmp_path, [tweet("a", "vaccine news")])
+    study.labels_sample(tmp_path / "sheet.csv")
+    study.labels_import(pl.DataFrame({"text": ["vaccine news"], "stance": "pro"}), rater="a")
+    with pytest.raises(NoDataError, match="samples that you left out"):
+        study.models_train(leave_out=1)
 
 
 def test_a_missing_stance_is_refused(tmp_path):

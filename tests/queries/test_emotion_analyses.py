@@ -174,6 +174,7 @@ def test_a_series_of_another_time_has_no_correlation(study):
         (lambda study: study.emotion_shift(SPLIT, "fear"), "no emotion 'fear'"),
         (lambda study: study.emotion_shift(SPLIT, earlier_until="2021-04-06"), "overlap"),
         (lambda study: study.emotion_peaks(threshold=0), "above 0"),
+        (lambda study: study.emotion_peaks("all"), "ten-days"),
         (lambda study: study.emotion_peaks(around=1), "2 or more"),
         (lambda study: study.emotion_correlation(lag=2), "Name the file"),
         (lambda study: study.emotion_correlation("absent.csv"), "cannot be opened"),

@@ -75,8 +75,14 @@ def train(
     with folder.writing():
         name, pipeline = models.free_name(folder, name), Pipeline(folder)
         tweets = model_scores.readable_labels(pipeline)
+        labelled = len(tweets)
         for number in leave_out:
             tweets = tweets.join(sample_rows(pipeline.labels, number), "id", "anti")
+        if labelled and tweets.is_empty():
+            raise NoDataError(
+                "All your labels are in the samples that you left out. Label another for "
+                "training, with `vaxgraph labels sample`."
+            )
         fewest = FEWEST_TEXTS if base else FEWEST_FROM_NOTHING
         known = default_model().languages
         texts, lacking = model_scores.by_language(tweets, schedule.folds, known, fewest)

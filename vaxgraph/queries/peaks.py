@@ -6,10 +6,10 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
-from vaxgraph.core.errors import InputError, require_positive
+from vaxgraph.core.errors import InputError, require_choice, require_positive
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
-from vaxgraph.core.vocabulary import EMOTIONS
+from vaxgraph.core.vocabulary import EMOTIONS, STEPS
 from vaxgraph.queries.scoring import SCALE, Scoring, mean_score, scored_languages
 from vaxgraph.queries.series import roll_up
 
@@ -25,6 +25,7 @@ def emotion_peaks(
 
     The whole study is searched and the slice's dates applied last, so they cannot move a peak.
     """
+    require_choice("step", by, STEPS)
     require_positive("min_tweets", min_tweets)
     if 2 * around < _FEWEST_NEIGHBOURS:
         raise InputError(f"around must be {_FEWEST_NEIGHBOURS // 2} or more, not {around}.")

@@ -6,7 +6,7 @@ from vaxgraph.core.shapes import PROFILES
 from vaxgraph.graph.schema import ATTRIBUTE_PREFIX
 from vaxgraph.pipeline.identity import FORGOTTEN, UNDATED, Directory
 from vaxgraph.pipeline.merge import agreed
-from vaxgraph.queries.stance import attribute_name
+from vaxgraph.queries.attributes import attribute_name
 
 _FIELDS = [n for n in PROFILES if n not in {"id", "handle", "platform", "seen_at", "attributes"}]
 

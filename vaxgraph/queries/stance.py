@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from vaxgraph.core.errors import NoDataError, require_choice
+from vaxgraph.core.errors import NoDataError
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.graph.schema import ATTRIBUTE_PREFIX
+from vaxgraph.queries.attributes import attribute_groups
 from vaxgraph.queries.context import Context, Labelling
 from vaxgraph.queries.corrected import with_corrections
 from vaxgraph.queries.series import finish, ratio, roll_up, slice_notes
@@ -28,7 +28,7 @@ def stance_series(
     uncertain = bool(counts["source"].ne_missing("user").any())
     groups = members = None
     if attribute is not None:
-        name, members = _members(context, attribute)
+        name, members = attribute_groups(context, attribute)
         counts = _counts_by_group(context, part, name, members)
         groups = counts.select(pl.col("group").unique().sort(nulls_last=True))
     tweets, stance = pl.col("tweets"), pl.col("stance")
@@ -79,20 +79,6 @@ def _counts(context: Context, part: Slice) -> pl.DataFrame:
     return context.remembered["stance", part]
 
 
-def _members(context: Context, attribute: str) -> tuple[str, pl.DataFrame]:
-    """The attribute's stored name, and each `user_id` with its `group`."""
-    context.require_authors()
-    columns = {
-        name.removeprefix(ATTRIBUTE_PREFIX): name
-        for name in context.users.collect_schema()
-        if name.startswith(ATTRIBUTE_PREFIX) or name in ("verified", "private", "location")
-    }
-    name = attribute_name(attribute)
-    require_choice("user attribute", name, sorted(columns))
-    values = context.users.select(user_id="id", group=pl.col(columns[name]).cast(pl.String))
-    return name, values.collect()
-
-
 def _counts_by_group(
     context: Context, part: Slice, name: str, members: pl.DataFrame
 ) -> pl.DataFrame:
@@ -101,13 +87,3 @@ def _counts_by_group(
     if counts.height and counts["group"].null_count() == counts.height:
         raise NoDataError(f"No author has a value for {name}. Load a table of users that has it.")
     return counts
-
-
-def attribute_name(column: str) -> str:
-    """The name under which a column of a user table is kept.
-
-    >>> attribute_name("Member of Congress")
-    'member_of_congress'
-    """
-    words = "".join(c if c.isalnum() else " " for c in column.lower()).split()
-    return "_".join(words) or "unnamed"

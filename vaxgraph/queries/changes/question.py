@@ -11,8 +11,8 @@ import polars as pl
 from vaxgraph.core.errors import InputError, NoDataError, require_choice, require_positive
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import BLOCK_DAYS, STANCES
+from vaxgraph.queries.attributes import attribute_groups
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.stance import _members as attribute_values
 from vaxgraph.queries.verdicts.activity import NO_GROUP, Activity, Interactions, Ints, Stances
 
 
@@ -78,7 +78,7 @@ class Question:
         """The attribute's name, and the `group` of each `user_id` that has one."""
         if self.attribute is None:
             return None
-        name, values = attribute_values(self.context, self.attribute)
+        name, values = attribute_groups(self.context, self.attribute)
         if (known := values.drop_nulls()).is_empty():
             raise NoDataError(f"No user has a value for {name}. Load a table of users that has it.")
         return name, known

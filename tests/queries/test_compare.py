@@ -87,6 +87,14 @@ def test_several_dates_share_their_periods(study):
     assert table.loc[("2021-06-01", "homophily"), "verdict"] == "no change detected"
 
 
+def test_a_note_says_when_homophily_rests_on_fewer_blocks(study):
+    table = study.compare(SPLIT, lang="en")
+    first, *_, row = records(table)
+    counts = row["blocks_before"], row["blocks_after"]
+    assert counts != (first["blocks_before"], first["blocks_after"])
+    assert "only {} blocks before and {} after".format(*counts) in " ".join(table.attrs["notes"])
+
+
 def test_check_foretells_which_measures_get_a_verdict(study):
     seen = set()
     for part in ({}, {"lang": "fa", "ties": "reply"}, {"until": "2021-02-12"}, {"stance": "pro"}):
@@ -158,6 +166,30 @@ def test_the_terminal_and_the_report_show_each_verdict(study, table):
         assert row["sentence"] in page
     assert table.loc["homophily", "picture"] in shown
     assert page.split('id="verdicts"')[1].split("</section>")[0].count("<circle") == 4 * 17
+
+
+def test_the_terminal_keeps_the_step_apart_from_the_description(study, table):
+    shown = cli("compare", "--split", SPLIT, "--study", study.path).stdout
+    sizes, measures, *_ = (
+        [line.split() for line in part.splitlines()] for part in shown.split("\n\n")
+    )
+    assert measures[0] == ["measure", "before", "after", "verdict", "picture"]
+    for side, row in zip(("before", "after"), sizes[1:], strict=True):
+        for name, value in list(zip(sizes[0], row, strict=True))[1:7]:
+            assert value == str(table.loc["density", f"{side}_{name}"])
+    assert "before_first" not in shown
+
+
+def test_the_terminal_says_once_what_is_lacking_and_lists_each_period_once(small):
+    dates = ("--split", "2021-03-02", "--split", "2021-03-04")
+    shown = cli("compare", *dates, "--ties", "quote", "--study", small.path).stdout
+    firsts = [line.split()[1] for line in shown.split("\n\n")[0].splitlines()]
+    assert firsts == ["first", "2021-03-01", "2021-03-02", "2021-03-04"]
+    assert " ".join(shown.split()).count("No verdict") == 1
+
+
+def test_a_short_collection_is_not_told_that_it_needs_a_year(small):
+    assert "or 10 of one day" in small.compare("2021-03-04")["sentence"].iloc[0]
 
 
 @pytest.mark.parametrize(

@@ -92,13 +92,17 @@ def _laid_out(columns: dict[str, list[Any]], constants: tuple[str, ...], layout:
     def varying(names: tuple[str, ...]) -> dict[str, list[Any]]:
         return {name: columns[name] for name in names if name not in constants}
 
-    parts = [_table(varying(layout.columns), ())]
+    parts = [_table(layout.heading, ()), _table(varying(layout.columns), ())]
     names = [" ".join(row) for row in zip(*varying(layout.named_by).values(), strict=True)]
+    wrapper = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=False)
     for prose in varying(layout.prose).values():
-        lines = (f"{name}: {_cell(text)}" for name, text in zip(names, prose, strict=True) if text)
-        wrapper = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=False)
+        said_of: dict[str, list[str]] = {}
+        for name, text in zip(names, prose, strict=True):
+            if text:
+                said_of.setdefault(_cell(text), []).append(name)
+        lines = (f"{', '.join(rows)}: {text}" for text, rows in said_of.items())
         parts.append("".join(wrapper.fill(line) + "\n" for line in lines))
-    return "\n".join(filter(None, [*parts, _listing({name: columns[name] for name in constants})]))
+    return "\n".join(filter(None, parts))
 
 
 def _listing(columns: dict[str, list[Any]]) -> str:

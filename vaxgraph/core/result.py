@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Layout:
-    """How to print a table that is too wide: some columns, then each row's prose under its name."""
+    """How to print a table that is too wide: a small one, some columns, then each row's prose."""
 
+    heading: dict[str, list[str | int]]
     columns: tuple[str, ...]
     prose: tuple[str, ...]
     named_by: tuple[str, ...]

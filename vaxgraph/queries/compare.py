@@ -7,7 +7,7 @@ from itertools import pairwise
 import polars as pl
 
 from vaxgraph.core.errors import InputError, require_choice
-from vaxgraph.core.result import Layout, PeriodNetwork, Result
+from vaxgraph.core.result import PeriodNetwork, Result
 from vaxgraph.core.vocabulary import COMPARE_VIEWS
 from vaxgraph.queries.changes import descriptions, robustness
 from vaxgraph.queries.changes.judgement import Judgement, check
@@ -17,8 +17,6 @@ from vaxgraph.queries.changes.wording import no_verdict
 from vaxgraph.queries.series import no_data_notes
 from vaxgraph.queries.stance import label_notes
 from vaxgraph.queries.verdicts.decide import TOO_LITTLE
-
-_KEY = ["split", "measure"]
 
 
 @dataclass(frozen=True)
@@ -50,17 +48,20 @@ def compare_view(question: Question, view: str, only_check: bool, top: int) -> R
 
 def compare(question: Question) -> Comparison:
     periods, judgement = whole_periods(question), Judgement(question)
-    described = descriptions.side_by_side(question, list(pairwise(periods)))
+    pairs = list(pairwise(periods))
+    described = descriptions.side_by_side(question, pairs)
     table = described.table.join(
-        _with_equal_terms(question, judgement.verdicts()), _KEY, maintain_order="left"
+        _with_equal_terms(question, judgement.verdicts()), descriptions.KEY, maintain_order="left"
     )
     first = ["measure", "before", "after", "note", "verdict"]
-    shown = ("measure", "before", "after", "verdict", "step", "low", "high", "picture")
+    # The step is left to the sentence: beside `before` and `after` it would pass for their
+    # difference, but it is of another quantity.
+    shown = ["verdict", "picture"] if table["picture"].count() else ["verdict"]
     result = replace(
         described,
         table=table.select(*first, pl.exclude(first), seed=pl.lit(question.seed, pl.Int64)),
         notes=(*descriptions.description_notes(question, periods), *judgement.notes()),
-        layout=Layout(("split", *shown), prose=("sentence", "note"), named_by=tuple(_KEY)),
+        layout=descriptions.laid_out(question, pairs, shown, ["sentence"]),
     )
     networks = tuple(period.network for period in periods)
     return Comparison(result, judgement.blocks(), networks, periods[0].threshold)

@@ -5,11 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from vaxgraph.core.result import Result
+from vaxgraph.core.result import Layout, Result
 from vaxgraph.core.vocabulary import MEASURES
 from vaxgraph.queries.changes.periods import ENDS, Period, equal_periods, places, whole_periods
 from vaxgraph.queries.changes.question import Question
 
+KEY = ("split", "measure")
+_KIND = "description"
 _SIDES = ("before", "after")
 _TYPES = {"before": pl.Float64, "after": pl.Float64, "note": pl.String}
 
@@ -18,7 +20,7 @@ def side_by_side(question: Question, pairs: Sequence[Sequence[Period]]) -> Resul
     """A row for each date and measure."""
     rows = []
     for split, pair in zip(question.splits, pairs, strict=True):
-        shared: dict[str, Any] = {"kind": "description", "threshold": pair[0].threshold}
+        shared: dict[str, Any] = {"kind": _KIND, "threshold": pair[0].threshold}
         for side, period in zip(_SIDES, pair, strict=True):
             shared |= {f"{side}_{name}": value for name, value in period.size().items()}
         shared |= {"split": split.isoformat(), "homophily_by": _homophily_by(question)}
@@ -29,7 +31,24 @@ def side_by_side(question: Question, pairs: Sequence[Sequence[Period]]) -> Resul
             rows.append({"measure": name, **values, "note": note or None, **shared})
     table = pl.DataFrame(rows, schema_overrides=_TYPES)
     alike = (name for name in shared if table[name].n_unique() == 1)
-    return Result(table, constants=tuple(alike))
+    return Result(table, constants=tuple(alike), layout=laid_out(question, pairs))
+
+
+def laid_out(
+    question: Question,
+    pairs: Sequence[Sequence[Period]],
+    columns: Sequence[str] = (),
+    prose: Sequence[str] = (),
+) -> Layout:
+    """Each period's size once, then the measures with any further columns and prose."""
+    rows = [
+        {"kind": _KIND, **period.size()}
+        | {"threshold": period.threshold, "homophily_by": _homophily_by(question)}
+        for pair in pairs
+        for period in pair
+    ]
+    sizes = pl.DataFrame(rows).unique(maintain_order=True).to_dict(as_series=False)
+    return Layout(sizes, (*KEY, *_SIDES, *columns), (*prose, "note"), named_by=KEY)
 
 
 def on_equal_terms(question: Question, same_users: bool = False) -> Result:
@@ -87,12 +106,13 @@ def mixing_table(question: Question) -> Result:
 
 def description_notes(question: Question, periods: Sequence[Period]) -> tuple[str, ...]:
     *earlier, last = (f"{period.network.days:,}" for period in periods)
+    least = periods[0].threshold
     return (
         "Each period's measures are a description, not a test. The periods are "
         f"{', '.join(earlier)} and {last} days long, and length or volume alone moves them.",
-        f"Each period's network keeps the users with at least {periods[0].threshold:,} "
-        f"interactions in it ({', '.join(question.part.ties)}). Weights count for that threshold "
-        "and in none of its measures.",
+        f"Each period's network keeps the users with at least {least:,} "
+        f"interaction{'s' * (least > 1)} in it ({', '.join(question.part.ties)}). Weights count "
+        "for that threshold and in none of its measures.",
     )
 
 

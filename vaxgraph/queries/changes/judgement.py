@@ -107,12 +107,18 @@ class Judgement:
             for split, (blocks, _) in zip(self._question.splits, self._measured, strict=True)
             if blocks.enough
         ]
+        spans += [
+            f"For {measure} at {split}, only {run.before} blocks before and {run.after} after "
+            "hold enough."
+            for number, split, measure, finding in self._tested()
+            if (run := finding.evidence.blocks) != self._measured[number][0]
+        ]
         if not spans:
             return ("`vaxgraph compare --check` says more of what a verdict lacks.",)
         return (
             *spans,
-            "Verdicts use all users, and hold only for a date that was chosen before looking. "
-            f"Of them, only homophily counts repeated interactions. {UNITS}",
+            "Verdicts test all users' blocks, not the before and after values, and hold only for a "
+            "date that was chosen before looking. Repeated interactions count only in homophily.",
         )
 
     def _quantity(self, measure: str) -> wording.Quantity:

@@ -81,7 +81,7 @@ def sentence(finding: Finding, what: Quantity, split: date) -> str:
     elif finding.verdict != CHANGED and low * high > 0:
         text += "; the interval leaves out zero, but among several tests that may be chance"
     if what.by_stance:
-        text += "; label errors that repeat within a user make a step and its interval too small"
+        text += "; if label errors repeat within a user, the step and its interval are too small"
     return f"{text[0].upper()}{text[1:]}."
 
 

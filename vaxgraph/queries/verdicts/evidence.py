@@ -45,7 +45,12 @@ class Lack:
 def lacking(measure: str, blocks: Blocks, series: Series) -> Lack | None:
     """What keeps a measure from being tested. This needs no thinned view."""
     if not blocks.enough:
-        return _too_few(blocks, f"{LEAST_INTERACTIONS} interactions by {LEAST_AUTHORS} authors")
+        return Lack(
+            f"each side of the date needs {needed(7)} blocks in a row of 7, 14 or 28 days, or "
+            f"{needed(1)} of one day, each with {LEAST_INTERACTIONS} interactions by "
+            f"{LEAST_AUTHORS} authors, and of {blocks.length} there are {blocks.before} before "
+            f"and {blocks.after} after"
+        )
     if measure == "homophily" and isinstance(found := _homophily(blocks, series), Lack):
         return found
     if measure == "clustering" and (mean := series["triangles, full"].mean()) < LEAST_TRIANGLES:

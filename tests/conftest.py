@@ -53,3 +53,11 @@ def demo_study(demo_file):
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):
     monkeypatch.delenv("VAXGRAPH_STUDY", raising=False)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share their studies, and all that start Neo4j share its ports and server."""
+    for item in items:
+        on_neo4j = not {"engines", "graph"}.isdisjoint(item.path.parts[-3:])
+        item.add_marker(pytest.mark.xdist_group("neo4j" if on_neo4j else item.path.name))

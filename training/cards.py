@@ -19,8 +19,9 @@ def write(folder: Path, card: dict) -> None:
     (folder / CARD).write_text(json.dumps(card, indent=2) + "\n")
 
 
-def fingerprint(folder: Path, settings: dict) -> str:
-    weights = b"".join(file.read_bytes() for file in sorted(folder.glob("*.npz")))
+def fingerprint(settings: dict, *folders: Path) -> str:
+    files = sorted({file for folder in folders for file in folder.glob("*.npz")})
+    weights = b"".join(file.read_bytes() for file in files)
     return hashlib.sha256(weights + json.dumps(settings).encode()).hexdigest()[:16]
 
 

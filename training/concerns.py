@@ -62,14 +62,14 @@ def build(data: Path, stance_network: Student) -> dict[str, float]:
     network, linear = models[max(scores, key=scores.get)]
     save(network, concerns.FOLDER / NETWORK)
     save(linear, concerns.FOLDER / concerns.NGRAMS)
-    cards.write(concerns.FOLDER, {"fingerprint": cards.fingerprint(concerns.FOLDER, {})})
+    cards.write(concerns.FOLDER, {"fingerprint": cards.fingerprint({}, concerns.FOLDER)})
     return scores
 
 
 def measure(data: Path, by_loss: dict[str, float]) -> None:
     test = figures(datasets.caves(data, "test"))
     card = {
-        "fingerprint": cards.fingerprint(concerns.FOLDER, {}),
+        "fingerprint": cards.fingerprint({}, concerns.FOLDER),
         "accuracy": ACCURACY.format(**test),
         "validation_macro_f1": by_loss,
         "test": test,

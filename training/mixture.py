@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from training import corpora, datasets
-from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.language import detect_languages
+from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.text import fold
 
 # What people would call a tweet with each label, as shares of anti, neutral and pro. The grades'

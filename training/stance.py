@@ -1,9 +1,7 @@
-"""Trains the shipped stance model, measures it on held-out tweets and writes its card."""
+"""Trains the default stance model, and calibrates and measures both shipped ones."""
 
 import json
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -17,21 +15,19 @@ from training.fit import fit_one_of, save
 from training.mixture import Mixture, targets
 from training.student import Student
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.nlp.stance import DEFAULT_MODEL, default_model
-from vaxgraph.nlp.stance.features import Floats, featurise
+from vaxgraph.nlp.stance import DEFAULT_MODEL, StanceModel
+from vaxgraph.nlp.stance.features import Floats
 from vaxgraph.nlp.stance.fitting import one_hot
-from vaxgraph.nlp.stance.network import Network
-from vaxgraph.nlp.stance.ngram import Ngrams
-from vaxgraph.nlp.stance.shipped import CARD, NETWORK
+from vaxgraph.nlp.stance.shipped import CARD, NETWORK, ShippedModel
 from vaxgraph.nlp.text import fold
 
-NAME = "vaxgraph-stance"
+LANGUAGES = ("en", "fa")
 EPOCHS = 4
 # The network's share of a score. The n-grams have the rest.
 NETWORK_SHARE = 0.55
 # In English people set the lines between stances. Each set counts the same, whatever its size.
 CALIBRATED_ON = {"en": ("poddar-earlier-half", "crowdbreaks"), "fa": ("persian-written",)}
-# Persian is calibrated on written tweets, which are easier than real ones.
+# Persian is calibrated on invented tweets, which are easier than real ones.
 DOUBT = {"en": 1.0, "fa": 0.6}
 
 ACCURACY = {
@@ -48,79 +44,90 @@ ACCURACY = {
 }
 
 
-def teach(student: Student, texts: pl.Series, wanted: Floats) -> None:
-    weights = torch.tensor(wanted, dtype=torch.float32)
-    student.fit(texts, lambda scores, rows: -(weights[rows] * scores.log_softmax(1)).sum(), EPOCHS)
+def build_network(data: Mixture, taught: Floats, words: pl.Series, vectors: Floats) -> Student:
+    """Learn both languages from their labels, and from the teacher's for the other tweets."""
+    tweets = data.train.filter(pl.col("lang").is_in(LANGUAGES))
+    wanted = torch.tensor(np.vstack([targets(tweets), taught]), dtype=torch.float32)
+    torch.manual_seed(0)
+    student = Student(words, vectors, len(STANCES))
+    student.fit(
+        pl.concat([tweets["text"], data.rest["text"]]),
+        lambda scores, rows: -(wanted[rows] * scores.log_softmax(dim=1)).sum(),
+        EPOCHS,
+    )
+    save(student.rounded(NETWORK_SHARE), DEFAULT_MODEL / NETWORK)
+    return student
 
 
-def fit_ngrams(tweets: pl.DataFrame) -> Ngrams:
-    return fit_one_of(tweets["text"], targets(tweets), 1 - NETWORK_SHARE)
+def build_ngrams(data: Mixture, taught: Floats) -> None:
+    for lang in LANGUAGES:
+        tweets = data.train.filter(lang=lang)
+        texts, wanted = tweets["text"], targets(tweets)
+        if lang == "en":
+            texts, wanted = pl.concat([texts, data.rest["text"]]), np.vstack([wanted, taught])
+        save(fit_one_of(texts, wanted, 1 - NETWORK_SHARE), DEFAULT_MODEL / f"{lang}.npz")
 
 
-def write(network: Network, ngrams: dict[str, Ngrams], data: Mixture) -> None:
-    """Calibrate each language on its development sets, and store the model."""
-    save(network, DEFAULT_MODEL / NETWORK)
+def calibrate(folder: Path, model: ShippedModel, data: Mixture) -> None:
+    """Write in the card how scores become probabilities and labels, from the development sets."""
     languages = {}
-    for lang, linear in ngrams.items():
-        sets = [data.development[name] for name in CALIBRATED_ON[lang]]
-        score = partial(_scores, network, linear)
-        scores = [score(tweets) for tweets in sets]
-        wanted = [one_hot(tweets["stance"]) for tweets in sets]
-        sharpness, shift = _calibration(scores, wanted)
-        save(replace(linear, intercepts=linear.intercepts + shift), DEFAULT_MODEL / f"{lang}.npz")
-        sources = data.train.filter(lang=lang)["source"].value_counts()
-        languages[lang] = {
-            "sharpness": round(sharpness * DOUBT[lang], 4),
-            "leaning": (_best_leaning(score, data, lang) - shift).round(4).tolist(),
-            "trained_on": dict(sorted(sources.rows())),
+    for lang in LANGUAGES:
+        sets = {
+            name: (
+                one_hot(tweets["stance"]),
+                model.scores(tweets.with_columns(folded=fold(tweets["text"])), lang),
+            )
+            for name, tweets in cards.in_language(data.development, lang).items()
         }
-    fingerprint = cards.fingerprint(DEFAULT_MODEL, languages)
-    cards.write(DEFAULT_MODEL, {"name": NAME, "fingerprint": fingerprint, "languages": languages})
+        sharpness, shift = _calibration([sets[name] for name in CALIBRATED_ON[lang]])
+        leaning = _best_leaning(sets, CALIBRATED_ON[lang])
+        languages[lang] = {
+            "shift": shift.round(4).tolist(),
+            "sharpness": round(sharpness * DOUBT[lang], 4),
+            "leaning": (leaning - shift).round(4).tolist(),
+            "development_macro_f1": {
+                name: round(_f1(true, scores + leaning).mean(), 3)
+                for name, (true, scores) in sets.items()
+            },
+        }
+    fingerprint = cards.fingerprint(languages, folder, DEFAULT_MODEL)
+    cards.write(folder, {"name": model.name, "fingerprint": fingerprint, "languages": languages})
 
 
-def measure(data: Mixture) -> None:
-    """Add to the card what the stored model scores, loaded as users load it."""
-    card, model = json.loads((DEFAULT_MODEL / CARD).read_text("utf-8")), default_model()
+def measure(folder: Path, model: StanceModel, data: Mixture) -> None:
+    """Add to the card what the stored model scores on the tests, loaded as users load it."""
+    card = json.loads((folder / CARD).read_text("utf-8"))
     for lang, entry in card["languages"].items():
-        for kind, sets in {"tests": data.tests, "development": data.development}.items():
-            chosen = cards.in_language(sets, lang).items()
-            entry[kind] = {name: cards.stance_figures(model, tweets) for name, tweets in chosen}
+        tests = cards.in_language(data.tests, lang).items()
+        entry["tests"] = {name: cards.stance_figures(model, tweets) for name, tweets in tests}
         entry["accuracy"] = ACCURACY[lang].format(**next(iter(entry["tests"].values())))
-        print(entry["accuracy"])
-    cards.write(DEFAULT_MODEL, card)
+        print(f"{model.name}: {entry['accuracy']}")
+    cards.write(folder, card)
 
 
-def _calibration(scores: list[Floats], wanted: list[Floats]) -> tuple[float, Floats]:
+def _calibration(sets: list[tuple[Floats, Floats]]) -> tuple[float, Floats]:
     """Return a factor for all scores, and what to add to each stance's score before it."""
 
     def loss(x: Floats) -> float:
-        pairs = zip(scores, wanted, strict=True)
-        return -sum((true * log_softmax(x[0] * (z + x[1:]), axis=1)).mean() for z, true in pairs)
+        return -sum((true * log_softmax(x[0] * (z + x[1:]), axis=1)).mean() for true, z in sets)
 
     found = minimize(loss, [1.0, *np.zeros(len(STANCES))]).x
     return float(found[0]), found[1:]
 
 
-def _best_leaning(score: Callable[[pl.DataFrame], Floats], data: Mixture, lang: str) -> Floats:
+def _best_leaning(sets: dict[str, tuple[Floats, Floats]], whole: tuple[str, ...]) -> Floats:
     """Return what to add to the scores for the best F1, from a grid too coarse to overfit.
 
-    A set that is not calibrated on counts for anti alone: its labeller calls too few tweets pro.
+    A set outside `whole` counts half, since its labeller calls too few tweets pro.
     """
-    sets = [
-        (one_hot(tweets["stance"]).argmax(axis=1), score(tweets), name in CALIBRATED_ON[lang])
-        for name, tweets in cards.in_language(data.development, lang).items()
-    ]
 
     def total(leaning: Floats) -> float:
-        return sum(
-            f1_score(true, (z + leaning).argmax(axis=1), average=None)[: None if whole else 1].sum()
-            for true, z, whole in sets
-        )
+        each = {name: _f1(true, scores + leaning) for name, (true, scores) in sets.items()}
+        return sum(f1.mean() * (1 if name in whole else 0.5) for name, f1 in each.items())
 
     steps = np.linspace(-0.2, 0.4, 4)
     return max((np.array([anti, 0, pro]) for anti in steps for pro in steps), key=total)
 
 
-def _scores(network: Network, ngrams: Ngrams, tweets: pl.DataFrame) -> Floats:
-    features = featurise(tweets["text"], fold(tweets["text"]))
-    return network.scores(features) + ngrams.scores(features)
+def _f1(true: Floats, scores: Floats) -> Floats:
+    return f1_score(true.argmax(axis=1), scores.argmax(axis=1), average=None)

@@ -43,6 +43,7 @@ ANALYSES = [
     ("influencers", {"ties": "retweet,quote"}),
     ("influencers", {"ties": "reply,mention,quote", "stance": "pro"}),
     ("compare", {"split": "2020-12-14"}),
+    ("compare", {"split": ["2020-12-14", "2021-02-09"], "attribute": "side"}),
     ("compare", {"split": "2021-02-09", "threshold": 2, "ties": "mention,retweet", **NARROW}),
 ]
 

@@ -76,7 +76,7 @@ def test_switching_relabels_the_study_and_names_the_model(trained, copy):
         copy.models_remove("model-1")
     copy.models_use("default")
     assert guessed(copy).equals(before)
-    assert set(copy.models_remove("model-1")["model"]) == {"default"}
+    assert set(copy.models_remove("model-1")["model"]) == {"default", "thorough"}
 
 
 def test_a_language_without_labels_is_labelled_as_by_the_default(trained):

@@ -1,7 +1,6 @@
 import json
 import pickle
 
-import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given

@@ -17,7 +17,7 @@ from vaxgraph.nlp import concerns
 from vaxgraph.nlp.text import fold
 
 PLAIN = {
-    "side-effect": "My aunt had a stroke and blood clots after the vaccine, so many adverse reactions",
+    "side-effect": "My aunt had a stroke and blood clots after the vaccine. Adverse reactions!",
     "ineffective": "The vaccine doesn't work, you still catch and spread the virus",
     "rushed": "This vaccine was rushed and is untested, I am no guinea pig",
     "pharma": "Big pharma makes billions in profit from this vaccine. Pfizer is corrupt",

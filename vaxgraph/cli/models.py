@@ -32,8 +32,8 @@ _train = command(
 _use = command(
     "use",
     "Choose the model that labels the study.\n\n"
-    "MODEL is a stored model's name, `default`, a model's folder, or a transformer on the hub as "
-    "OWNER/NAME or OWNER/NAME@REVISION. The study keeps a copy.",
+    "MODEL is `default`, the slower `thorough`, a stored model's name, a model's folder, or a "
+    "transformer on the hub as OWNER/NAME or OWNER/NAME@REVISION. The study keeps a copy.",
     click.Argument(["model"]),
     option("--name", metavar="NAME", help="What to store the copy as."),
     option("--lang", multiple=True, metavar="CODE", help="Each language of a transformer."),

@@ -17,7 +17,6 @@ from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.ingest import known_stances, language_codes
 from vaxgraph.nlp import annotators, concerns
 from vaxgraph.nlp.stance import StanceModel
-from vaxgraph.nlp.stance.own.transformer import TransformerModel
 from vaxgraph.pipeline.files import file_digest, fingerprint
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.memo import memoised
@@ -174,7 +173,7 @@ class Annotator:
 
     def _run(self, step: str, description: str, rows: pl.DataFrame, work: _Step) -> pl.DataFrame:
         folder = self.cache and self.cache / self.versions[step]
-        heavy = step == "stance" and isinstance(self.model, TransformerModel)
+        heavy = step == "stance" and self.model.slow
         return memoised(folder, description, rows, work, heavy)
 
 

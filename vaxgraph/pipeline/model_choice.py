@@ -11,15 +11,15 @@ import polars as pl
 from vaxgraph.core.errors import InputError, require_choice
 from vaxgraph.core.result import Result
 from vaxgraph.ingest import language_codes
-from vaxgraph.nlp.stance import default_model
 from vaxgraph.nlp.stance.own import open_model
 from vaxgraph.nlp.stance.own.card import ADAPTED, BROUGHT, CARD, Card, Language, read_card
 from vaxgraph.nlp.stance.own.folds import distinct
 from vaxgraph.nlp.stance.own.transformer import WEIGHTS, require_extra
+from vaxgraph.nlp.stance.thorough import ThoroughModel
 from vaxgraph.pipeline import models
 from vaxgraph.pipeline.files import file_digest, remove, replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
-from vaxgraph.pipeline.models import DEFAULT
+from vaxgraph.pipeline.models import SHIPPED, THOROUGH
 from vaxgraph.pipeline.stages import Pipeline, keep_neo4j_current
 from vaxgraph.pipeline.tombstones import Tombstones
 
@@ -37,12 +37,15 @@ _MOST_TO_MEASURE = 2000
 def list_models(folder: StudyFolder) -> Result:
     """A row for each model and language."""
     folder.settings()
-    active, default = models.active_name(folder), default_model()
-    rows: list[tuple[object, ...]] = [
-        (DEFAULT, active == DEFAULT, "shipped", lang, None, None, default.fingerprint[:8], None)
-        for lang in default.languages
-    ]
-    notes = [default.describe_accuracy(lang) for lang in default.languages if active == DEFAULT]
+    active, notes = models.active_name(folder), []
+    rows: list[tuple[object, ...]] = []
+    for name, load in SHIPPED.items():
+        model = load()
+        for lang in model.languages:
+            rows.append(
+                (name, name == active, "shipped", lang, None, None, model.fingerprint[:8], None)
+            )
+            notes += [model.describe_accuracy(lang)] if name == active else []
     for name in models.stored_names(folder):
         try:
             card = read_card(folder.models / name)
@@ -64,7 +67,7 @@ def use(
     labels: Mapping[str, str],
 ) -> Result:
     with folder.writing():
-        stored, path = [DEFAULT, *models.stored_names(folder)], Path(model).expanduser()
+        stored, path = [*SHIPPED, *models.stored_names(folder)], Path(model).expanduser()
         if path.is_dir() and path.resolve().parent == folder.models.resolve():
             model = path.resolve().name
         ours = model in stored or (path / CARD).is_file()
@@ -83,13 +86,15 @@ def use(
                 f"There is no model {model!r}. Choose from: {', '.join(stored)}. Or give a "
                 "model's folder, or a hub name as OWNER/NAME."
             )
-        if name != DEFAULT:
+        if name == THOROUGH:
+            ThoroughModel().check()
+        elif name not in SHIPPED:
             card = _checked(folder.models / name)
             if card.kind != ADAPTED:
                 require_extra(f"The model {name}")
         write_text(models.active_file(folder), f"{name}\n")
         pipeline = Pipeline(folder)
-        if name != DEFAULT and card.kind == BROUGHT:
+        if name not in SHIPPED and card.kind == BROUGHT:
             _measure(pipeline, folder.models / name)
         done, uncovered = f"The model {name} now labels this study.", _uncovered(pipeline)
         keep_neo4j_current(folder, done)
@@ -99,9 +104,9 @@ def use(
 
 def remove_model(folder: StudyFolder, name: str) -> Result:
     with folder.writing():
-        if name == DEFAULT:
-            raise InputError("The default model is part of vaxgraph, and cannot be removed.")
-        require_choice("model", name, [DEFAULT, *models.stored_names(folder)])
+        if name in SHIPPED:
+            raise InputError(f"The {name} model is part of vaxgraph, and cannot be removed.")
+        require_choice("model", name, [*SHIPPED, *models.stored_names(folder)])
         if name == models.active_name(folder):
             raise InputError(
                 f"{name} labels this study. Switch first, as with `vaxgraph models use default`."

@@ -1,7 +1,7 @@
 """The stance models of a study, and which of them labels it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -13,12 +13,13 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.nlp.stance import StanceModel, default_model
 from vaxgraph.nlp.stance.own import open_model
 from vaxgraph.nlp.stance.own.card import CARD, Card
-from vaxgraph.nlp.stance.own.transformer import TransformerModel
+from vaxgraph.nlp.stance.thorough import ThoroughModel
 from vaxgraph.pipeline.files import UNFINISHED, file_digest, remove, replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.records import scan, write_part
 
-DEFAULT = "default"
+DEFAULT, THOROUGH = "default", "thorough"
+SHIPPED: dict[str, Callable[[], StanceModel]] = {DEFAULT: default_model, THOROUGH: ThoroughModel}
 TRAINED_ON = "trained_on.parquet"
 
 _NAME = re.compile(r"\w([\w.-]{0,78}\w)?")
@@ -36,7 +37,7 @@ def active_name(folder: StudyFolder) -> str:
 def active_model(folder: StudyFolder) -> StanceModel:
     """The model that labels this study. The folder need not hold a study."""
     name = active_name(folder)
-    return default_model() if name == DEFAULT else open_model(folder.models / name)
+    return SHIPPED[name]() if name in SHIPPED else open_model(folder.models / name)
 
 
 def stored_names(folder: StudyFolder) -> list[str]:
@@ -45,9 +46,10 @@ def stored_names(folder: StudyFolder) -> list[str]:
 
 
 def transformers(folder: StudyFolder) -> Iterator[StanceModel]:
+    yield ThoroughModel()
     for name in stored_names(folder):
         with suppress(InputError):
-            if isinstance(model := open_model(folder.models / name), TransformerModel):
+            if (model := open_model(folder.models / name)).slow:
                 yield model
 
 
@@ -65,7 +67,7 @@ def free_name(folder: StudyFolder, wanted: str | None) -> str:
 
 
 def place_of(folder: StudyFolder, name: str) -> Path:
-    if not _NAME.fullmatch(name) or name.lower() in (DEFAULT, active_file(folder).name):
+    if not _NAME.fullmatch(name) or name.lower() in (*SHIPPED, active_file(folder).name):
         raise InputError(
             f"A model cannot be named {name!r}. Choose another --name, of letters, digits and "
             "hyphens."

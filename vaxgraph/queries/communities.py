@@ -97,7 +97,7 @@ def communities(context: Context, part: Slice, search: Search) -> Communities:
         last = search.split - timedelta(1)
         notes.append(f"`before` ends on {last}, and `after` begins on {search.split}.")
     if rest := every.height - listed.height:
-        users = every["users"].sum() - listed["users"].sum()
+        users = int(every["users"].sum()) - int(listed["users"].sum())
         notes.append(
             f"Only the {search.top:,} largest of each period are listed. Raise --top for the "
             f"other {rest:,}, with {users:,} members."

@@ -23,6 +23,10 @@ class StanceModel(Protocol):
     def languages(self) -> tuple[str, ...]:
         """The ISO codes of the languages that the model was trained for."""
 
+    @property
+    def slow(self) -> bool:
+        """Whether it is a transformer, which uses every core by itself."""
+
     def describe_accuracy(self, lang: str) -> str:
         """Say in one sentence how well the model did in a language, and on what."""
 

@@ -73,7 +73,9 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
 
     padded = pl.select(pl.format(" {} ", pl.lit(distinct))).to_series()
     sizes = padded.str.len_chars().to_numpy().astype(np.intp)
-    characters = np.frombuffer(padded.str.join().item().encode("utf-32-le"), np.uint32).astype(np.uint64)
+    characters = np.frombuffer(padded.str.join().item().encode("utf-32-le"), np.uint32).astype(
+        np.uint64
+    )
     owner = np.repeat(np.arange(len(distinct)), sizes)
     piece_word, piece_slot = _pieces(characters, owner)
 

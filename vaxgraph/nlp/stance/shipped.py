@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from vaxgraph.nlp.stance.features import featurise
+from vaxgraph.nlp.stance.features import Floats, featurise
 from vaxgraph.nlp.stance.guesses import HAS_WORDS, guesses, overwritten, unlabelled
 from vaxgraph.nlp.stance.network import Network
 from vaxgraph.nlp.stance.ngram import Ngrams
@@ -20,6 +20,8 @@ _BATCH = 25_000
 
 class ShippedModel:
     """The model in a folder: the card, the network, and a file such as `en.npz` per language."""
+
+    slow = False
 
     def __init__(self, folder: Path) -> None:
         card = json.loads((folder / CARD).read_text(encoding="utf-8"))
@@ -39,10 +41,14 @@ class ShippedModel:
         found = unlabelled(len(rows))
         for lang, entry in self._entries.items():
             for batch in rows.filter(HAS_WORDS, lang=lang).iter_slices(_BATCH):
-                network = load(Network, self._folder / NETWORK, self.fingerprint)
-                ngrams = load(Ngrams, self._folder / f"{lang}.npz", self.fingerprint)
-                features = featurise(batch["text"], batch["folded"])
-                scores = network.scores(features) + ngrams.scores(features)
+                scores = self.scores(batch, lang) + np.array(entry["shift"])
                 guessed = guesses(scores, np.array(entry["leaning"]), entry["sharpness"])
                 found = overwritten(found, batch["index"], guessed)
         return found
+
+    def scores(self, texts: pl.DataFrame, lang: str) -> Floats:
+        """Return the log odds of each stance before calibration, for texts that have words."""
+        network = load(Network, self._folder / NETWORK, self.fingerprint)
+        ngrams = load(Ngrams, self._folder / f"{lang}.npz", self.fingerprint)
+        features = featurise(texts["text"], texts["folded"])
+        return network.scores(features) + ngrams.scores(features)

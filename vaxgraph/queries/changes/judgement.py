@@ -77,7 +77,7 @@ class Judgement:
                 "fitted": what.levels(fitted),
             }
             table = pl.DataFrame({"split": str(split), "measure": measure, **columns})
-            rows.append(table.with_columns(tested=pl.lit(what.name)).cast(_BLOCKS))
+            rows.append(table.with_columns(tested=pl.lit(what.name)).cast(pl.Schema(_BLOCKS)))
         note = (
             "`value` is what was tested, at the blocks' mean pace; `fitted` is its trend and step."
         )

@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from vaxgraph.core.errors import InputError
+from vaxgraph.queries.verdicts.activity import pack, unpack
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -63,7 +64,7 @@ class Matches:
             }
         ).sort("user", "place")
         self._repeats = repeats
-        self._posts = _pack(placed["user"].to_numpy(), placed["place"].to_numpy())
+        self._posts = pack(placed["user"].to_numpy(), placed["place"].to_numpy())
         self._runs = _runs(placed, repeats)
 
     def weights(self, sources: Ints, targets: Ints) -> Ints:
@@ -73,7 +74,7 @@ class Matches:
         weights = np.zeros(len(sources), np.int64)
         for pair, run in _ranges(starts, ends):
             before, after = (
-                self._posts.searchsorted(_pack(sources[pair], edge[run])) for edge in (low, high)
+                self._posts.searchsorted(pack(sources[pair], edge[run])) for edge in (low, high)
             )
             np.add.at(weights, pair, after - before)
         return weights
@@ -91,7 +92,7 @@ class Matches:
                     f"Over {MOST_PAIRS:,} pairs of accounts match, which is too many to list. "
                     "List the groups or the accounts, raise --repeats, or narrow the period."
                 )
-        a, b = _unpack(found.sort().to_numpy())
+        a, b = unpack(found.sort().to_numpy())
         sources, targets = np.concatenate([a, b]), np.concatenate([b, a])
         weights = self.weights(sources, targets)
         table = pl.DataFrame({"source": sources, "target": targets, "weight": weights})
@@ -111,7 +112,7 @@ class Matches:
             for one, other in _ranges(starts[now], ends[now]):
                 a, b = user[now[one]], user[order[other]]
                 apart = groups[a] != groups[b]
-                groups = self._link(groups, *_unpack(_unordered(a[apart], b[apart]).to_numpy()))
+                groups = self._link(groups, *unpack(_unordered(a[apart], b[apart]).to_numpy()))
         return groups
 
     def _link(self, groups: Ints, a: Ints, b: Ints) -> Ints:
@@ -186,12 +187,4 @@ def _ranges(starts: Ints, ends: Ints) -> Iterator[tuple[Ints, Ints]]:
 
 
 def _unordered(a: Ints, b: Ints) -> pl.Series:
-    return pl.Series(_pack(np.minimum(a, b), np.maximum(a, b))[a != b]).unique().sort()
-
-
-def _pack(high: Ints, low: Ints) -> Ints:
-    return high << 32 | low
-
-
-def _unpack(pairs: Ints) -> tuple[Ints, Ints]:
-    return pairs >> 32, pairs & 0xFFFFFFFF
+    return pl.Series(pack(np.minimum(a, b), np.maximum(a, b))[a != b]).unique().sort()

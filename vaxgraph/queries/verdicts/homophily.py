@@ -43,8 +43,8 @@ def _by_stance(blocks: Blocks, inside: Interactions, labels: Stances) -> dict[st
         pack(blocks.of(labels.day[kept]), labels.user[kept]), return_inverse=True
     )
     kinds = len(STANCES)
-    counts = np.bincount(node * kinds + labels.stance[kept], minlength=len(nodes) * kinds)
-    counts = counts.reshape(-1, kinds)
+    cells = np.bincount(node * kinds + labels.stance[kept], minlength=len(nodes) * kinds)
+    counts = cells.reshape(-1, kinds)
     tweets = counts.sum(axis=1, keepdims=True)
     shares = counts / tweets
 

@@ -53,8 +53,9 @@ class Step:
         return float(low[0]), float(high[1])
 
     def _below(self, steps: Floats) -> Floats:
-        below: Floats = stdtr(self.freedom, (steps[:, None] - self.sizes) / self.errors)
-        return below @ self.weights
+        each = stdtr(self.freedom, (steps[:, None] - self.sizes) / self.errors)
+        below: Floats = each @ self.weights
+        return below
 
 
 def fit_step(
@@ -68,7 +69,7 @@ def fit_step(
     time = np.arange(len(blocks))
     levels = np.eye(_WEEK)[time % _WEEK].T if blocks.days == 1 else [np.ones(len(time))]
     slope = [time / len(time)] if trend else []
-    columns, step = [*levels, *slope], time >= blocks.before
+    columns, step = [*levels, *slope], (time >= blocks.before).astype(float)
     # A covariate that the other columns give exactly, such as a constant, can explain nothing.
     if covariate is not None and _independent([*columns, covariate, step]):
         columns.append(covariate)

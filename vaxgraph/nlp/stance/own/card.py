@@ -82,6 +82,7 @@ class StoredModel:
         self.fingerprint = card.fingerprint
         self.name = f"{folder.name}@{self.fingerprint[:8]}"
         self.languages = tuple(card.languages)
+        self.slow = card.kind != ADAPTED
 
     def describe_accuracy(self, lang: str) -> str:
         if lang in self.card.languages:

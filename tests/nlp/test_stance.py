@@ -1,5 +1,6 @@
 import json
 import pickle
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -188,3 +189,18 @@ def test_the_stated_accuracy_is_what_the_model_scores(shared_data):
         figures = cards.stance_figures(model, held_out[lang].with_columns(lang=pl.lit(lang)))
         assert figures in card["languages"][lang]["tests"].values()
         assert f"macro-F1 {figures['macro_f1']:.2f}" in model.describe_accuracy(lang)
+
+
+def test_the_base_in_a_users_stored_model_reads_texts_as_it_did():
+    base = default_model(Path(__file__).parents[1] / "models/stored/base")
+    found = predict(
+        [
+            (text, "en")
+            for text in [
+                "@a I don't trust #BigPharma, sooo no! https://t.co/x",
+                "واكسن\u200cها را نمی زنم؟ 💉",
+            ]
+        ],
+        base,
+    )
+    assert found["p_anti"].to_list() == pytest.approx([0.57606, 0.32572], abs=1e-4)

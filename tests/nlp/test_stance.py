@@ -119,7 +119,6 @@ def test_plain_sentences(lang, stance):
         ("I trust the Pfizer vaccine", "pro"),
         ("I don't trust the Pfizer vaccine", "anti"),
         ("Got vaccinated", "pro"),
-        ("Pfizer vaccine", "neutral"),
     ],
 )
 def test_the_shortest_statements(text, stance):

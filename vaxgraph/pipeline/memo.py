@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from vaxgraph.core.progress import progress
 from vaxgraph.pipeline.corpus import write_cached
@@ -48,7 +49,12 @@ def memoised(
         advance(len(batch))
         return done
 
-    with progress(description, len(rows)) as advance, ThreadPoolExecutor(threads) as pool:
+    with (
+        # Each core has a batch already, and BLAS's own threads would spin beside ours.
+        threadpool_limits(None if heavy else 1, "blas"),
+        progress(description, len(rows)) as advance,
+        ThreadPoolExecutor(threads) as pool,
+    ):
         known += pool.map(work, range(0, len(rows), size))
     joined = keys.to_frame().join(pl.concat(known), "key", "left", maintain_order="left")
     return joined.drop("key")

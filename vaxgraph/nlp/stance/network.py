@@ -17,7 +17,7 @@ VECTOR_STEP, WEIGHT_STEP, STATE_STEP = 2.0**-4, 2.0**-9, 2.0**-7
 # Added to a text's length before its states are averaged, so that a few words stay weak evidence.
 DAMPING = 4
 # Enough texts to outweigh NumPy's overhead, and few enough for the processor's cache.
-_TOGETHER = 192
+_TOGETHER = 512
 _GATES = 4
 
 

@@ -71,6 +71,15 @@ def test_a_reader_gets_the_last_finished_state_while_another_writes(study):
     assert degrees(study)["@b"] == 2
 
 
+def test_a_reader_is_not_given_the_finished_state_of_an_older_release(study):
+    degrees(study)
+    [labelling] = study.path.glob("cache/*/labelling.json")
+    labelling.write_text(labelling.read_text().replace('"concerns"', '"unknown"'))
+    load(study, [tweet("d", "vaccine @b")])
+    with StudyFolder(study.path).writing(), pytest.raises(BusyError):
+        degrees(study)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "error", "words"),
     [

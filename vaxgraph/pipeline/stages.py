@@ -124,7 +124,7 @@ class Pipeline:
             return self.update_graph(engine) if engine else self.update(through)
         except BusyError:
             state = self._finished()
-            if state is None or (engine and not engine.holds(state)):
+            if state is None or not state.readable() or (engine and not engine.holds(state)):
                 raise
             return replace(state, plan=replace(state.plan, notes=(*state.plan.notes, _BUSY)))
 

@@ -50,6 +50,14 @@ class State:
         stored = (self.folder("annotations") / "labelling.json").read_bytes()
         return msgspec.json.decode(stored, type=Labelling)
 
+    def readable(self) -> bool:
+        """False for a state that another release built with other annotations."""
+        try:
+            self.labelling()
+        except (OSError, msgspec.DecodeError):
+            return False
+        return True
+
     def context(self, store: Store) -> Context:
         settings, users = self.plan.settings, self.table("users")
         return Context(store, settings, self.labelling(), self.tweets(), users)

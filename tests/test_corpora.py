@@ -3,6 +3,8 @@
 import pytest
 
 from tests.kit import printed
+from vaxgraph.nlp.stance.guesses import unlabelled
+from vaxgraph.nlp.stance.shipped import ShippedModel
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,12 @@ from tests.kit import printed
         ),
     ],
 )
-def test_counts_and_degrees(shared_data, tmp_path, corpus, options, tweets, authors, highest):
+def test_counts_and_degrees(
+    shared_data, tmp_path, monkeypatch, corpus, options, tweets, authors, highest
+):
+    if tweets > 100_000:
+        # No value here rests on stance, which would take most of the time.
+        monkeypatch.setattr(ShippedModel, "predict", lambda _, texts: unlabelled(len(texts)))
     files, study = (shared_data / "corpora" / corpus).glob("*.gz"), ("--study", tmp_path)
     table = printed("run", *files, *options, "--all-relevant", "--split", "2020-12-14", *study)
     assert all(row["before"] > 0 and row["after"] > 0 for row in table[:4])

@@ -30,10 +30,10 @@ def find_concerns(texts: pl.DataFrame) -> pl.Series:
 
     A text with no words gets null.
     """
-    found = pl.repeat(None, len(texts), dtype=pl.List(pl.String), eager=True).alias("concerns")
-    rows = texts.with_row_index().filter(HAS_WORDS)
+    every = texts.with_row_index()
+    rows = every.filter(HAS_WORDS)
     if rows.is_empty():
-        return found
+        return pl.Series("concerns", dtype=pl.List(pl.String)).clear(len(texts))
     features, fingerprint = featurise(rows["text"], rows["folded"]), _card()["fingerprint"]
     network = load(Network, FOLDER / NETWORK, fingerprint)
     ngrams = load(Ngrams, FOLDER / NGRAMS, fingerprint)
@@ -42,8 +42,7 @@ def find_concerns(texts: pl.DataFrame) -> pl.Series:
         {"index": rows["index"].gather(text), "concerns": pl.Series(CONCERNS).gather(concern)}
     )
     lists = pairs.group_by("index").agg("concerns")
-    every = texts.with_row_index().select("index")
-    return every.join(lists, "index", "left", maintain_order="left")["concerns"]
+    return every.select("index").join(lists, "index", "left", maintain_order="left")["concerns"]
 
 
 def choose(scores: Floats) -> NDArray[np.bool_]:

@@ -46,8 +46,7 @@ class Features:
     """
 
     texts: int
-    has_words: NDArray[np.bool_]
-    distinct_words: int
+    # One entry for each distinct word.
     word_hashes: Hashes
     # One entry for each word of each text: the text, and which distinct word it is.
     token_text: Indices
@@ -58,6 +57,10 @@ class Features:
     # One entry for each word, and each pair of neighbouring words, of each text.
     gram_text: Indices
     gram_slot: Indices
+
+    @property
+    def distinct_words(self) -> int:
+        return len(self.word_hashes)
 
 
 def featurise(texts: pl.Series, folded: pl.Series) -> Features:
@@ -87,8 +90,6 @@ def featurise(texts: pl.Series, folded: pl.Series) -> Features:
     pairs = _mix(tokens[paired]) + tokens[paired + 1]
     return Features(
         texts=len(texts),
-        has_words=(folded != "").to_numpy(),
-        distinct_words=len(distinct),
         word_hashes=word_hashes,
         token_text=token_text,
         token_word=token_word,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import DEFAULT_MODEL
+from vaxgraph.nlp.stance.shipped import CARD
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Confusion:
 
 def held_out(model: str) -> dict[str, Confusion]:
     """By language, from the first test on the card. Only the shipped model's card has any."""
-    card = json.loads((DEFAULT_MODEL / "card.json").read_text("utf-8"))
+    card = json.loads((DEFAULT_MODEL / CARD).read_text("utf-8"))
     found = {}
     for lang, entry in card["languages"].items() if model == card["name"] else ():
         test, scores = next(iter(entry["tests"].items()))

@@ -13,12 +13,12 @@ from tests import reference
 from tests.engines.graphs import local_login
 from tests.graph.local.browser import graph_nodes, log_in, open_page, run_query
 from tests.kit import records, study_of, tweet
+from vaxgraph.core.colours import COLOURS
 from vaxgraph.core.vocabulary import CLASSES, STANCES
 from vaxgraph.graph import schema
 from vaxgraph.graph.local import LocalServer
 from vaxgraph.graph.remote.stamp import LABEL
 from vaxgraph.graph.remote.writer import RETIRED
-from vaxgraph.report.style import COLOURS
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "browser.md").read_text("utf-8")

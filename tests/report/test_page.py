@@ -14,10 +14,10 @@ import polars as pl
 import pytest
 
 from tests.report.samples import INFLUENCERS, handle, make_findings, network, user_id
+from vaxgraph.core.colours import COLOURS
 from vaxgraph.core.result import Result
 from vaxgraph.report import network as drawing
 from vaxgraph.report.page import render
-from vaxgraph.report.style import COLOURS
 
 
 def figures(page):

@@ -2,7 +2,20 @@
 
 import click
 
-from vaxgraph.cli import comparison, content, labels, loading, models, neo4j, network, stance
+from vaxgraph.cli import (
+    comparison,
+    content,
+    export,
+    labels,
+    loading,
+    models,
+    neo4j,
+    network,
+    report,
+    serve,
+    stance,
+    topics,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -14,6 +27,19 @@ def main() -> None:
     """
 
 
-for _area in (loading, content, stance, labels, models, network, comparison, neo4j):
+for _area in (
+    loading,
+    content,
+    stance,
+    labels,
+    models,
+    network,
+    comparison,
+    topics,
+    report,
+    export,
+    serve,
+    neo4j,
+):
     for _command in _area.COMMANDS:
         main.add_command(_command)

@@ -54,7 +54,6 @@ COMMANDS = [
     command("annotate", "Attach relevance, brands, stance, emotion and themes."),
     command("status", "Show what the study holds, its quality, and what is pending."),
     command("rejected", "List the rows that could not be loaded, with the reasons."),
-    command("report", "Write report.html from what the study holds.", SPLIT, THRESHOLD),
     command(
         "classify",
         "Annotate a table with a text column, with no study.",

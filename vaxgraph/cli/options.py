@@ -50,6 +50,9 @@ THRESHOLD = count(
     None,
     "Keep users with this many interactions. [default: the least that leaves 350 in each period]",
 )
+PSEUDONYMS = flag(
+    "--pseudonyms", "Give users keyed names, and leave out all else that identifies anyone."
+)
 
 SERIES = [
     option("--by", type=click.Choice(STEPS), default="month", help="The length of a period."),
@@ -81,7 +84,8 @@ def command(name: str, help: str, *parameters: Parameter, method: str = "") -> c
 
     def call(study: str | None, style: str, sources: tuple[str, ...] = (), **values: Any) -> None:
         # Imported here, so that --help does not wait for Polars.
-        from vaxgraph.cli.output import PlainStudy, show
+        from vaxgraph.cli.output import show
+        from vaxgraph.study.plain import PlainStudy
 
         try:
             show(getattr(PlainStudy(study), method or name)(*sources, **values), style)

@@ -1,79 +1,36 @@
 """Printing a result as a table, CSV or JSON. Notes go to standard error."""
 
-import csv
-import io
-import json
 import re
 import sys
 import textwrap
-from datetime import date
 from typing import Any
 
 import click
-import polars as pl
 from rich.cells import cell_len
 
+from vaxgraph.core.rendering import as_csv, as_json, as_text, plain_values
 from vaxgraph.core.result import Layout, Result
-from vaxgraph.study import Study
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-# A number or a bare handle can call nothing, and other programs need them unchanged.
-_HARMLESS = re.compile(r"-?\d+(\.\d+)?|@\w+")
 _WIDEST_CELL = 120
 
 
-class PlainStudy(Study):
-    """Hands over results as they are: importing pandas would take longer than most commands."""
-
-    def _present(self, result: Result) -> Any:
-        return result
-
-
 def show(result: Result, style: str) -> None:
-    names, columns = result.table.columns, [_values(column) for column in result.table]
     if style == "json":
-        rows = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
-        text = "[" + ",\n ".join(map(_json, rows)) + "]\n"
+        text = as_json(result.table)
     elif style in ("csv", "excel"):
-        # Excel takes a file for UTF-8 only by this mark, which other programs read as data.
-        text = ("\ufeff" if style == "excel" else "") + _csv(names, columns)
-    elif result.layout:
-        text = _laid_out(dict(zip(names, columns, strict=True)), result.constants, result.layout)
+        text = as_csv(result.table, excel=style == "excel")
     else:
-        text = _table(dict(zip(names, columns, strict=True)), result.constants)
+        columns = {column.name: plain_values(column) for column in result.table}
+        if result.layout:
+            text = _laid_out(columns, result.constants, result.layout)
+        else:
+            text = _table(columns, result.constants)
     # Bytes, because Windows would otherwise write a redirected table in a code page.
     sys.stdout.flush()
     click.echo(text.encode(errors="replace"), nl=False)
     for note in result.notes:
         click.echo(_CONTROL.sub(" ", note), err=True)
-
-
-def _values(column: pl.Series) -> list[Any]:
-    return [value.isoformat() if isinstance(value, date) else value for value in column.to_list()]
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def _text(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "; ".join(value)
-    return _json(value) if isinstance(value, list | dict | bool) else str(value)
-
-
-def _csv(names: list[str], columns: list[list[Any]]) -> str:
-    def cell(value: Any) -> str:
-        text = _text(value)
-        risky = not isinstance(value, int | float) and _FORMULA.match(text)
-        return f"'{text}" if risky and not _HARMLESS.fullmatch(text) else text
-
-    out = io.StringIO()
-    csv.writer(out).writerows(map(cell, row) for row in [names, *zip(*columns, strict=True)])
-    return out.getvalue()
 
 
 def _table(columns: dict[str, list[Any]], constants: tuple[str, ...]) -> str:
@@ -127,4 +84,4 @@ def _aligned(name: str, values: list[Any]) -> list[str]:
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
-    return "-" if value is None else _CONTROL.sub(" ", _text(value))
+    return "-" if value is None else _CONTROL.sub(" ", as_text(value))

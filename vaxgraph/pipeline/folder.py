@@ -26,6 +26,7 @@ class StudyFolder:
         self.records = path / "records"
         self.labels = path / "labels"
         self.models = path / "models"
+        self.topics = path / "topics"
         self.cache = path / "cache"
         self.neo4j = path / "neo4j"
         self._word_lists = {

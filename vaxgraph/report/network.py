@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from vaxgraph.core.colours import COLOURS
 from vaxgraph.core.result import PeriodNetwork
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.report.style import CLASS_WORDS, COLOURS, SYMBOLS, Figure, layout, plain
+from vaxgraph.report.style import CLASS_WORDS, SYMBOLS, Figure, layout, plain
 
 # More than this is unreadable, and makes the page large and slow.
 MOST_USERS, MOST_LINES = 600, 12_000

@@ -4,9 +4,10 @@ from typing import Any
 
 import polars as pl
 
+from vaxgraph.core.colours import COLOURS
 from vaxgraph.core.vocabulary import CLASSES, STANCES
 from vaxgraph.report.months import Months
-from vaxgraph.report.style import COLOURS, RULE, SYMBOLS, Figure, layout
+from vaxgraph.report.style import RULE, SYMBOLS, Figure, layout
 
 # Under this many tweets or users, a share can be 18 points off by chance alone.
 FEW = 30

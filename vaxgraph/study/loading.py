@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,7 +18,7 @@ from vaxgraph.pipeline import forget, loading, status, tally
 from vaxgraph.pipeline.annotation import Annotator
 from vaxgraph.pipeline.inputs import Source, gather
 from vaxgraph.pipeline.stages import Pipeline, keep_neo4j_current
-from vaxgraph.study.base import StudyBase
+from vaxgraph.study.report import Report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +34,7 @@ class FileOptions(TypedDict, total=False):
     encoding: str | None
 
 
-class Loading(StudyBase):
+class Loading(Report):
     def init(self, timezone: str = "UTC", calendar: str = "gregorian") -> pd.DataFrame:
         """Start an empty study, so that its settings and word lists can be edited first."""
         if self._folder.exists():
@@ -95,10 +94,6 @@ class Loading(StudyBase):
             loaded = load_demo(self._folder, tweets, seed)
             return self._publish(SPLIT, None, *tally.as_notes(loaded))
 
-    def report(self, split: str | date | None = None, threshold: int | None = None) -> pd.DataFrame:
-        """Write `report.html` from what the study holds."""
-        return self._publish(split, threshold)
-
     def annotate(self) -> pd.DataFrame:
         """Attach relevance, brands, stance, emotion, themes and concerns, and count the results."""
         with self._folder.writing(), Pipeline(self._folder).context() as (_, state):
@@ -124,14 +119,6 @@ class Loading(StudyBase):
         source = Path(table) if isinstance(table, str | os.PathLike) else table
         rows = read_table(source, ReadOptions(**options))
         return self._present(annotator.classify(rows))
-
-    def _publish(
-        self, split: str | date | None, threshold: int | None, *notes: str
-    ) -> pd.DataFrame:
-        from vaxgraph.report.publish import publish
-
-        result = publish(self._folder, split, threshold)
-        return self._present(dataclasses.replace(result, notes=(*notes, *result.notes)))
 
     @contextmanager
     def _loading(self) -> Iterator[None]:

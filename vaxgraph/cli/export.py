@@ -1,0 +1,5 @@
+"""The command that writes exports."""
+
+import click
+
+COMMANDS: list[click.Command] = []

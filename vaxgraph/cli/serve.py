@@ -1,0 +1,5 @@
+"""The command that serves the API."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The commands under `topics` for summaries and factors."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The commands for topics."""
+
+import click
+
+COMMANDS: list[click.Command] = []

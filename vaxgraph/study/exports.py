@@ -1,0 +1,7 @@
+"""Files and graphs to take away."""
+
+from vaxgraph.study.base import StudyBase
+
+
+class Exports(StudyBase):
+    pass

@@ -1,4 +1,4 @@
-"""BERTopic with its defaults: TEXTS.json LANGUAGE OUT.json. It runs in an environment of its own."""
+"""BERTopic with its defaults: TEXTS.json LANGUAGE OUT.json. It has an environment of its own."""
 
 import json
 import sys

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 import polars as pl
 
+from vaxgraph.core.colours import COLOURS
 from vaxgraph.core.vocabulary import CLASSES, STANCES
 from vaxgraph.report import series, style
 from vaxgraph.report.blocks import draw_blocks
@@ -90,6 +91,7 @@ def _template() -> jinja2.Template:
     }
     environment.globals |= {
         "style": style,
+        "colours": COLOURS,
         "STANCES": STANCES,
         "CLASSES": CLASSES,
         "MEASURES": _MEASURES,

@@ -56,6 +56,19 @@ def publish(folder: StudyFolder, split: str | date | None, threshold: int | None
     return result.noting(*state.plan.notes, f"Wrote {folder.report_file}")
 
 
+def page_of(pipeline: Pipeline, pseudonyms: bool = False) -> str:
+    """The page as text. Nothing is written."""
+    from dataclasses import replace
+
+    from vaxgraph.report.gather import gather_findings
+    from vaxgraph.report.page import render
+
+    with pipeline.context() as (context, state):
+        summary = status(pipeline, state).noting(*state.plan.notes)
+        findings = gather_findings(context, summary, None, None)
+    return render(replace(findings, influencers=None) if pseudonyms else findings)
+
+
 def _leaders(ranked: Result | None) -> list[str]:
     if ranked is None or ranked.table.is_empty():
         return []

@@ -15,6 +15,7 @@ import itertools
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -43,16 +44,19 @@ class TermGroups:
     def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
         self.names = tuple(groups)
         entries = [(i, term.strip()) for i, terms in enumerate(groups.values()) for term in terms]
-        folded = fold(pl.Series([term for _, term in entries], dtype=pl.String))
+        written = pl.Series([term for _, term in entries], dtype=pl.String)
+        # Where a term has a half-space, writers may or may not leave a space.
+        gapped = fold(written.str.replace_all("\u200c", "_", literal=True))
         rows = []
-        for (group, term), plain in zip(entries, folded, strict=True):
+        for (group, term), plain, parts in zip(entries, fold(written), gapped, strict=True):
             if not plain or _NOT_A_TERM.search(term.lstrip("-")):
                 raise InputError(
                     f"{term!r} under {self.names[group]!r} is not a term. Write a word or a phrase,"
                     " with * only at its start or end, and with no @handle, link or regex."
                 )
             excludes = term.startswith("-")
-            rows += [(found, group, excludes) for found in _patterns(term.lstrip("-"), plain)]
+            patterns = _patterns(term.lstrip("-"), plain, re.split("[ _]", parts))
+            rows += [(found, group, excludes) for found in patterns]
         schema = {"pattern": pl.String, "group": pl.UInt32, "excludes": pl.Boolean}
         self._patterns = pl.DataFrame(rows, schema=schema, orient="row").unique()
         # From sorted patterns, each batch's matcher is built and runs twice as fast.
@@ -110,16 +114,20 @@ def term_list(path: Path, name: str, value: object) -> list[str]:
 
 def term_groups(path: Path, groups: Mapping[str, object]) -> TermGroups:
     """Build groups from entries of the file at `path`, which any error then names."""
-    lists = {name: term_list(path, name, value) for name, value in groups.items()}
+    lists = tuple((name, tuple(term_list(path, name, value))) for name, value in groups.items())
     try:
-        return TermGroups(lists)
+        return _compiled(lists)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def _patterns(term: str, folded: str) -> Iterator[str]:
+@lru_cache(maxsize=16)
+def _compiled(lists: tuple[tuple[str, tuple[str, ...]], ...]) -> TermGroups:
+    return TermGroups(dict(lists))
+
+
+def _patterns(term: str, folded: str, parts: list[str]) -> Iterator[str]:
     """Yield each string that counts as the term inside a text padded with spaces."""
-    parts = _parts(term, folded)
     start = "" if term.startswith("*") else " "
     ends = [""] if term.endswith("*") else _ends(folded)
     gaps = (" ", "") if len(parts) - 1 <= _MOST_OPTIONAL_GAPS else (" ",)
@@ -127,13 +135,6 @@ def _patterns(term: str, folded: str) -> Iterator[str]:
         body = "".join(part + gap for part, gap in zip(parts, (*chosen, ""), strict=True))
         yield from (start + body + end for end in ends)
     yield from (start + folded + end for end in ends)
-
-
-def _parts(term: str, folded: str) -> list[str]:
-    """Split a term wherever writers may or may not leave a space."""
-    if "\u200c" in term:
-        folded = fold(pl.Series([term.replace("\u200c", "_")]))[0]
-    return re.split("[ _]", folded)
 
 
 def _ends(folded: str) -> list[str]:

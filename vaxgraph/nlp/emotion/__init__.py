@@ -1,5 +1,6 @@
 """Happiness and anger of texts, from word ratings on a scale of 1 to 9."""
 
+from functools import cache
 from pathlib import Path
 
 from vaxgraph.core.vocabulary import EMOTIONS
@@ -13,4 +14,9 @@ __all__ = ["EMOTIONS", "Lexicon", "load_lexicon", "second_pass"]
 
 def load_lexicon(path: Path | None = None) -> Lexicon:
     """Load a user's table of ratings or, with no path, our Persian and English ones."""
-    return Lexicon(shipped_ratings() if path is None else read_ratings(path))
+    return _shipped() if path is None else Lexicon(read_ratings(path))
+
+
+@cache
+def _shipped() -> Lexicon:
+    return Lexicon(shipped_ratings())

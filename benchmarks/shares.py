@@ -11,7 +11,8 @@ import polars as pl
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import default_model
 from vaxgraph.nlp.text import fold
-from vaxgraph.queries.correction import Floats, correct, reliance
+from vaxgraph.queries.arrays import Floats
+from vaxgraph.queries.correction import correct, reliance
 
 TARGET = 0.92
 SIZES = (10, 30, 100, 300, 1000)

@@ -14,6 +14,7 @@ import polars as pl
 from scipy.stats import pearsonr
 from sklearn.metrics import roc_auc_score
 
+from training.datasets import read_tabs
 from training.emotion_simulation import peak_days, related, unrelated
 from vaxgraph.ingest import ReadOptions, read_file
 from vaxgraph.nlp.emotion import EMOTIONS, Lexicon, load_lexicon, second_pass
@@ -26,10 +27,6 @@ NEUTRAL = 5.0
 RUNS = 1000
 PARTS = ("coverage", "accuracy", "simulation")
 SEMEVAL_FILES = {"train": ("train", "dev"), "test": ("test-gold",)}
-
-
-def read_tsv(path: Path, *, header: bool = True) -> pl.DataFrame:
-    return pl.read_csv(path, separator="\t", quote_char=None, has_header=header, infer_schema=False)
 
 
 def scores(lexicon: Lexicon, texts: pl.Series, lang: str) -> pl.DataFrame:
@@ -52,7 +49,7 @@ def real_tweets(corpus: Path) -> pl.Series:
 
 def semeval(data: Path, task: str, split: str) -> pl.DataFrame:
     folder = data / "labelled" / "semeval2018-task1"
-    table = pl.concat(read_tsv(folder / f"{task}-{part}.txt") for part in SEMEVAL_FILES[split])
+    table = pl.concat(read_tabs(folder / f"{task}-{part}.txt") for part in SEMEVAL_FILES[split])
     # The test files are padded with sentences that have a dummy score.
     return table.filter(~pl.col("ID").str.contains("mystery")).select(
         text="Tweet", truth=pl.col("Intensity Score").cast(pl.Float64)
@@ -67,8 +64,8 @@ def persian_emotions(data: Path, split: str) -> pl.DataFrame:
 
 def baselines(data: Path) -> dict[str, Lexicon]:
     """Put the labMT and VADER word ratings through our scoring, VADER's moved to 1 to 9."""
-    labmt = read_tsv(data / "labelled" / "labmt" / "labMT2english.txt")
-    vader = read_tsv(data / "labelled" / "vader" / "vader_lexicon.txt", header=False)
+    labmt = read_tabs(data / "labelled" / "labmt" / "labMT2english.txt")
+    vader = read_tabs(data / "labelled" / "vader" / "vader_lexicon.txt", header=False)
     rated = {
         "labMT": (labmt["word"], labmt["happs"].cast(pl.Float64)),
         "VADER": (vader[:, 0], vader[:, 1].cast(pl.Float64) + NEUTRAL),

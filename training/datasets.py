@@ -141,7 +141,7 @@ def plain(lang: str) -> pl.DataFrame:
     Every name comes about as often with each stance, which teaches that a name shows none.
     """
     names = cycle(_VACCINE_NAMES[lang].split(", "))
-    sentences = _read_tabs(_OWN / "plain.tsv").filter(lang=lang).select("text", "stance")
+    sentences = read_tabs(_OWN / "plain.tsv").filter(lang=lang).select("text", "stance")
     filled = [
         (text.format(name), stance)
         for text, stance in sentences.rows()
@@ -153,22 +153,22 @@ def plain(lang: str) -> pl.DataFrame:
 
 def plain_check(lang: str) -> pl.DataFrame:
     """Return other short model-written sentences. Never train on them."""
-    rows = _read_tabs(_OWN / "plain_check.tsv").filter(lang=lang)
+    rows = read_tabs(_OWN / "plain_check.tsv").filter(lang=lang)
     return _labelled(rows, "text", pl.col("stance"), "check")
 
 
 def persian_invented(data: Path) -> pl.DataFrame:
-    rows = _read_tabs(data / "labelled/stance-fa-model/tweets.tsv")
+    rows = read_tabs(data / "labelled/stance-fa-model/tweets.tsv")
     return _labelled(rows, "text", pl.col("stance"), "invented")
 
 
 def persian_oblique() -> pl.DataFrame:
-    return _labelled(_read_tabs(_OWN / "persian_oblique.tsv"), "text", pl.col("stance"), "oblique")
+    return _labelled(read_tabs(_OWN / "persian_oblique.tsv"), "text", pl.col("stance"), "oblique")
 
 
 def persian_written() -> pl.DataFrame:
     """Return English tweets as Iranians would write them, and tweets in real people's manner."""
-    return _labelled(_read_tabs(_OWN / "persian_written.tsv"), "text", pl.col("stance"), "written")
+    return _labelled(read_tabs(_OWN / "persian_written.tsv"), "text", pl.col("stance"), "written")
 
 
 def persian_background(data: Path, count: int) -> pl.DataFrame:
@@ -193,7 +193,7 @@ def persian_check(data: Path) -> pl.DataFrame:
         "en-vaccine-monthly": corpora.vaccine_monthly(data),
     }
     texts = pl.concat(rows.with_columns(corpus=pl.lit(name)) for name, rows in sources.items())
-    rows = _read_tabs(_OWN / "persian_check.tsv").join(
+    rows = read_tabs(_OWN / "persian_check.tsv").join(
         texts, on=["corpus", "id"], maintain_order="left"
     )
     return _labelled(rows, "text", pl.col("stance"), "check")
@@ -205,7 +205,7 @@ def without(tweets: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFrame:
 
 
 def _graded(data: Path) -> pl.DataFrame:
-    labels = _read_tabs(_OWN / "english_labels.tsv")
+    labels = read_tabs(_OWN / "english_labels.tsv")
     return labels.join(corpora.english(data), on="id", maintain_order="left")
 
 
@@ -213,8 +213,8 @@ def _read(path: Path) -> pl.DataFrame:
     return pl.read_csv(path, infer_schema=False)
 
 
-def _read_tabs(path: Path) -> pl.DataFrame:
-    return pl.read_csv(path, infer_schema=False, separator="\t", quote_char=None)
+def read_tabs(path: Path, *, header: bool = True) -> pl.DataFrame:
+    return pl.read_csv(path, infer_schema=False, separator="\t", quote_char=None, has_header=header)
 
 
 def _split(tweets: pl.DataFrame, at: int) -> tuple[pl.DataFrame, pl.DataFrame]:

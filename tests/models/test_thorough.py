@@ -27,6 +27,7 @@ def test_a_study_switches_to_it_and_says_so(study):
     table = study.stance()
     assert [records(table)[0][name] for name in TEXTS] == [1, 1, 1]
     assert "vaxgraph-thorough" in " ".join(table.attrs["notes"])
+    assert study.classes(view="activity")["noise_share"].notna().all()
     with pytest.raises(VaxgraphError, match="part of vaxgraph"):
         study.models_remove("thorough")
 

@@ -90,3 +90,12 @@ def require_inside(split: date, first: date, last: date) -> None:
             f"The split {split} leaves one period without data: the tweets run from {first} "
             f"to {last}. Choose a date after the first day and no later than the last."
         )
+
+
+def require_timezone(setting: str, name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"{setting}: there is no time zone {name!r}. Use a name such as Asia/Tehran."
+        ) from None

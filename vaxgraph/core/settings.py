@@ -2,13 +2,12 @@
 
 import json
 import tomllib
-import zoneinfo
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import msgspec
 
-from vaxgraph.core.calendar import Calendar
+from vaxgraph.core.calendar import Calendar, require_timezone
 from vaxgraph.core.errors import InputError, StudyError, require_choice, require_positive
 from vaxgraph.core.vocabulary import CALENDARS
 
@@ -56,12 +55,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         require_choice("calendar", self.calendar, CALENDARS)
-        try:
-            zoneinfo.ZoneInfo(self.timezone)
-        except (KeyError, ValueError, OSError):
-            raise InputError(
-                f"There is no time zone {self.timezone!r}. Use a name such as Asia/Tehran."
-            ) from None
+        require_timezone("timezone", self.timezone)
         if not 50 <= self.class_majority < 100:
             raise InputError("class_majority must be from 50 to 99.")
         if self.network_users < 2:

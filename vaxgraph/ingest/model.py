@@ -3,10 +3,10 @@
 import codecs
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
+from vaxgraph.core.calendar import require_timezone
 from vaxgraph.core.errors import InputError
 from vaxgraph.ingest.names import field_named
 
@@ -27,12 +27,7 @@ class ReadOptions:
         object.__setattr__(self, "columns", {field_named(k): v for k, v in self.columns.items()})
         if self.date_order not in (None, "dmy", "mdy"):
             raise InputError(f"--date-order is dmy or mdy, not '{self.date_order}'.")
-        try:
-            ZoneInfo(self.timezone or "UTC")
-        except (KeyError, ValueError, OSError):
-            raise InputError(
-                f"--timezone does not know '{self.timezone}'. Use a name such as Asia/Tehran."
-            ) from None
+        require_timezone("--timezone", self.timezone or "UTC")
         try:
             "".encode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError:

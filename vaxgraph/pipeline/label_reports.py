@@ -16,7 +16,7 @@ from vaxgraph.pipeline.labels import labelled_tweets
 from vaxgraph.pipeline.sampling import sample_rows
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.queries import agreement as measures
-from vaxgraph.queries.correction import Floats
+from vaxgraph.queries.arrays import Floats
 
 _Row = tuple[str, str, str, int, measures.Measured]
 _AGREEMENT = {

@@ -14,7 +14,7 @@ from vaxgraph.pipeline.label_store import PEOPLE
 from vaxgraph.pipeline.labels import labelled_tweets
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.queries import agreement
-from vaxgraph.queries.correction import Floats
+from vaxgraph.queries.arrays import Floats
 
 FEWEST_TEXTS = 30
 _FEWEST_TO_MEASURE = 50

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vaxgraph.queries.correction import Floats
+from vaxgraph.queries.arrays import Floats
 
 _DRAWS = 4000
 # Invented tweets, spread evenly over all pairs of labels. Without them, raters who agree on ten

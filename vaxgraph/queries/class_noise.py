@@ -2,17 +2,15 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import CLASSES, STANCES
 from vaxgraph.nlp.stance.held_out import held_out
+from vaxgraph.queries.arrays import Floats, Ints
 from vaxgraph.queries.classes import user_classes
 from vaxgraph.queries.context import Context
-
-Floats = NDArray[np.float64]
 
 # Each level of activity, by its fewest tweets that have a stance.
 LEVELS = {1: "1", 2: "2", 3: "3 to 4", 5: "5 to 9", 10: "10 to 19", 20: "20 or more"}
@@ -28,7 +26,7 @@ _ASSUMES = (
 )
 
 
-def class_chances(labelled: NDArray[np.int64], odds: Floats, majority: int) -> Floats:
+def class_chances(labelled: Ints, odds: Floats, majority: int) -> Floats:
     """The chances of anti, neutral, pro and mixed, for users with so many independent labels.
 
     `odds` has each user's chances of an anti, a neutral and a pro label.

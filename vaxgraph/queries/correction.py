@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from vaxgraph.queries.arrays import Floats
 
 FEWEST_LABELS = 10
 # The largest share of tweets that no label speaks for. The interval allows them any stance.

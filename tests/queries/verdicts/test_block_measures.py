@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.simulation import Errors, World, simulate
-from vaxgraph.queries.verdicts.activity import Activity, Interactions, distinct, pack
+from vaxgraph.queries.arrays import distinct, pack
+from vaxgraph.queries.verdicts.activity import Activity, Interactions
 from vaxgraph.queries.verdicts.blocks import Blocks, choose
 from vaxgraph.queries.verdicts.graphs import Graphs
 from vaxgraph.queries.verdicts.homophily import homophily

@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.nlp.stance import DEFAULT_MODEL
+from vaxgraph.nlp.stance import DEFAULT_MODEL, thorough
 from vaxgraph.nlp.stance.shipped import CARD
 
 
@@ -15,10 +16,13 @@ class Confusion:
 
 
 def held_out(model: str) -> dict[str, Confusion]:
-    """By language, from the first test on the card. Only the shipped model's card has any."""
-    card = json.loads((DEFAULT_MODEL / CARD).read_text("utf-8"))
+    """By language, from the first test on the card. Only the shipped models' cards have any."""
+    cards = (
+        json.loads((each / CARD).read_text("utf-8")) for each in (DEFAULT_MODEL, thorough.FOLDER)
+    )
+    languages: dict[str, Any] = next((c["languages"] for c in cards if c["name"] == model), {})
     found = {}
-    for lang, entry in card["languages"].items() if model == card["name"] else ():
+    for lang, entry in languages.items():
         test, scores = next(iter(entry["tests"].items()))
         table = scores["true_by_given"]
         found[lang] = Confusion(

@@ -11,9 +11,10 @@ import polars as pl
 from vaxgraph.core.errors import InputError, NoDataError, require_choice, require_positive
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import BLOCK_DAYS, STANCES
+from vaxgraph.queries.arrays import Ints
 from vaxgraph.queries.attributes import attribute_groups
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.verdicts.activity import NO_GROUP, Activity, Interactions, Ints, Stances
+from vaxgraph.queries.verdicts.activity import NO_GROUP, Activity, Interactions, Stances
 
 
 @dataclass(frozen=True)

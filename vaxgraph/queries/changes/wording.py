@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from vaxgraph.queries.verdicts.activity import Floats
+from vaxgraph.queries.arrays import Floats
 from vaxgraph.queries.verdicts.decide import CHANGED, GRADUAL, SIZE, Finding
 
 _BARS = "▁▂▃▄▅▆▇█"

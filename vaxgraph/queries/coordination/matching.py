@@ -12,9 +12,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from vaxgraph.core.errors import InputError
-from vaxgraph.queries.verdicts.activity import pack, unpack
+from vaxgraph.queries.arrays import Ints, pack, unpack
 
-Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 MOST_PAIRS = 5_000_000

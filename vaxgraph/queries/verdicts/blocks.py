@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vaxgraph.core.vocabulary import BLOCK_DAYS
-from vaxgraph.queries.verdicts.activity import Activity, Flags, Ints, distinct, pack, unpack
+from vaxgraph.queries.arrays import Flags, Ints, distinct, pack, unpack
+from vaxgraph.queries.verdicts.activity import Activity
 
 LEAST_INTERACTIONS, LEAST_AUTHORS = 100, 30
 # Farther out, a straight line is no fair account of the trend.

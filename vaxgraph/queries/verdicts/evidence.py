@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vaxgraph.queries.verdicts.activity import Flags, Floats, divide
+from vaxgraph.queries.arrays import Flags, Floats, divide
 from vaxgraph.queries.verdicts.blocks import LEAST_AUTHORS, LEAST_INTERACTIONS, Blocks, needed
 from vaxgraph.queries.verdicts.series import Series
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vaxgraph.queries.verdicts.activity import (
+from vaxgraph.queries.arrays import (
     Flags,
     Floats,
     Ints,

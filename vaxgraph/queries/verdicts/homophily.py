@@ -3,17 +3,8 @@
 import numpy as np
 
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.queries.verdicts.activity import (
-    NO_GROUP,
-    Floats,
-    Interactions,
-    Ints,
-    Stances,
-    distinct,
-    divide,
-    pack,
-    unpack,
-)
+from vaxgraph.queries.arrays import Floats, Ints, distinct, divide, pack, unpack
+from vaxgraph.queries.verdicts.activity import NO_GROUP, Interactions, Stances
 from vaxgraph.queries.verdicts.blocks import Blocks
 
 

@@ -4,16 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from vaxgraph.queries.verdicts.activity import (
-    Activity,
-    Floats,
-    Ints,
-    distinct,
-    divide,
-    pack,
-    starts_of_runs,
-    unpack,
-)
+from vaxgraph.queries.arrays import Floats, Ints, distinct, divide, pack, starts_of_runs, unpack
+from vaxgraph.queries.verdicts.activity import Activity
 from vaxgraph.queries.verdicts.blocks import Blocks
 from vaxgraph.queries.verdicts.graphs import Graphs
 from vaxgraph.queries.verdicts.homophily import homophily

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from vaxgraph.queries.verdicts.activity import Floats
+from vaxgraph.queries.arrays import Floats
 from vaxgraph.queries.verdicts.blocks import Blocks
 
 LEVEL = 0.05

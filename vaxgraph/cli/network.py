@@ -12,6 +12,7 @@ from vaxgraph.core.vocabulary import (
     INFLUENCER_VIEWS,
     RANKINGS,
     SIGNALS,
+    USER_VIEWS,
 )
 
 
@@ -53,6 +54,14 @@ COMMANDS = [
         count("--top", 40, "How many to list in each month."),
         _choice("--rank-by", RANKINGS, "The measure."),
         _choice("--view", INFLUENCER_VIEWS, "The users, or each month's count of them by class."),
+        TIES,
+        *SLICE,
+    ),
+    command(
+        "user",
+        "Show one user's class and ties, month by month.\n\nUSER is a handle or a user id.",
+        click.Argument(["user"]),
+        _choice("--view", USER_VIEWS, "A row for each month, or for each tie in each month."),
         TIES,
         *SLICE,
     ),

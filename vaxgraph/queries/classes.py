@@ -14,11 +14,13 @@ from vaxgraph.queries.stance import label_notes
 CLASS = pl.col("class").fill_null("unclassified")
 
 
-def user_classes(context: Context, part: Slice, *, monthly: bool = True) -> pl.DataFrame:
+def user_classes(
+    context: Context, part: Slice, *, monthly: bool = True, author: str | None = None
+) -> pl.DataFrame:
     """Each author's stance counts and class, in each month or over the whole slice."""
     columns = dict.fromkeys(["month", "user_id", "class"], pl.String)
     counts = dict.fromkeys(["tweets", *STANCES], pl.Int64)
-    return context.read("classes", part, {**columns, **counts}, monthly=monthly)
+    return context.read("classes", part, {**columns, **counts}, monthly=monthly, author=author)
 
 
 def is_monthly(by: str) -> bool:

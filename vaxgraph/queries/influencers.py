@@ -72,7 +72,7 @@ def influencers(
         leaders = ranked(users.filter(pl.col(by) > 0), by).filter(pl.col("rank") <= top + 1)
         leaders = leaders.join(classes, ["month", "user_id"], "left").with_columns(CLASS)
     listed = leaders.filter(pl.col("rank") <= top).sort("month", "rank")
-    notes = no_data_notes(context, part) or _notes(months, leaders, top, by)
+    notes = no_data_notes(context, part) or ranking_notes(months, leaders, top, by)
     if view == "classes":
         shares = class_shares(context.periods(part, "month"), listed)
         return Result(shares, (*notes, *label_notes(context, part.on_any_subject())))
@@ -83,8 +83,9 @@ def influencers(
     return Result(table, notes)
 
 
-def _notes(months: pl.DataFrame, leaders: pl.DataFrame, top: int, by: str) -> tuple[str, ...]:
-    deciders = ", ".join(name for name in ("degree", "interactions") if name != by)
+def ranking_notes(
+    months: pl.DataFrame, leaders: pl.DataFrame, top: int, by: str
+) -> tuple[str, ...]:
     at_cut = leaders.filter(pl.col("rank") >= top)
     tied = at_cut.filter(pl.struct("month", by).is_duplicated())["month"]
     with_data = months.filter("has_data")["period"]
@@ -93,10 +94,18 @@ def _notes(months: pl.DataFrame, leaders: pl.DataFrame, top: int, by: str) -> tu
         "No ties among the relevant tweets of {}.": with_data.filter(
             ~with_data.is_in(leaders["month"].implode())
         ),
-        f"The cut after rank {top} falls among users of equal {by} in {{}}; "
-        f"{deciders} and then ids decided.": tied,
+        cut_note(top, by): tied,
     }
     return tuple(text.format(name_some(found)) for text, found in cases.items() if len(found))
+
+
+def cut_note(top: int, by: str) -> str:
+    """With a place for the months."""
+    deciders = ", ".join(name for name in ("degree", "interactions") if name != by)
+    return (
+        f"The cut after rank {top} falls among users of equal {by} in {{}}; "
+        f"{deciders} and then ids decided."
+    )
 
 
 def name_some(values: pl.Series, most: int = 6) -> str:

@@ -15,6 +15,7 @@ from vaxgraph.queries.communities import Search
 from vaxgraph.queries.coordination.groups import Rule
 from vaxgraph.queries.coordination.tables import coordination
 from vaxgraph.queries.tweets import Behind, tweets_behind
+from vaxgraph.queries.user import user_table
 from vaxgraph.study.base import StudyBase
 
 if TYPE_CHECKING:
@@ -47,6 +48,12 @@ class Network(StudyBase):
     ) -> pd.DataFrame:
         """Each month's top users or, with view="classes", how many of them have each class."""
         return self._analyse(influencers.influencers, part, top, rank_by, view)
+
+    def user(
+        self, user: str, *, view: str = "months", **part: Unpack[SliceOptions]
+    ) -> pd.DataFrame:
+        """One user's class and degrees in each month or, with view="ties", each of their ties."""
+        return self._analyse(user_table, part, user, view)
 
     def communities(
         self,

@@ -1,7 +1,7 @@
 // Each author's class. The majority is compared in whole numbers, so 3 of 5 is not above 60%.
 {{scope}}
 MATCH (a:User)-[:POSTED]->(t:Tweet)
-WHERE t.relevant AND {{slice}}
+WHERE t.relevant AND {{slice}} AND {{author}}
 WITH {{period}} AS month, a.id AS user_id, count(*) AS tweets, count(t.stance) AS labelled,
      count(CASE WHEN t.stance = 'anti' THEN 1 END) AS anti,
      count(CASE WHEN t.stance = 'neutral' THEN 1 END) AS neutral,

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, replace
 
 from vaxgraph.core.slice import Slice, SliceOptions
-from vaxgraph.pipeline.engines import engine_name
+from vaxgraph.pipeline.engines import Served, engine_name
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.queries.communities import Communities, Search, communities
@@ -14,7 +14,7 @@ def find_and_store(folder: StudyFolder, options: SliceOptions, search: Search) -
     with Pipeline(folder).context() as (context, state):
         part = context.slice(options)
         found, notes = communities(context, part, search), state.plan.notes
-        if engine_name(folder) == "neo4j":
+        if engine_name(folder) == "neo4j" and not isinstance(folder, Served):
             from vaxgraph.pipeline.neo4j_communities import store_communities
 
             usual = asdict(Slice())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 import msgspec
 import polars as pl
@@ -32,6 +32,14 @@ class Engine(Protocol):
     def load(self, state: State, forgotten: Tombstones) -> None: ...
 
     def reading(self, state: State) -> AbstractContextManager[Store]: ...
+
+
+@runtime_checkable
+class Served(Protocol):
+    """A folder that brings its own engine, through which nothing is written to Neo4j."""
+
+    @property
+    def kept_engine(self) -> Engine: ...
 
 
 class EmbeddedEngine:
@@ -89,6 +97,9 @@ def engine_name(folder: StudyFolder) -> str:
 
 @contextmanager
 def choose_engine(folder: StudyFolder) -> Iterator[Engine]:
+    if isinstance(folder, Served):
+        yield folder.kept_engine
+        return
     if (choice := neo4j_choice(folder)) is None:
         yield EmbeddedEngine()
         return

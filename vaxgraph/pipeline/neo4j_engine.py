@@ -35,7 +35,16 @@ class Neo4jEngine:
 
     @contextmanager
     def reading(self, state: State) -> Iterator[Connection]:
-        yield self.connection
+        try:
+            yield self.connection
+        except Exception as error:
+            # Half a graph can break a query or an analysis. A lost server is not asked again.
+            if not isinstance(error, EngineError) or error.__cause__:
+                self._require_unchanged(state)
+            raise
+        self._require_unchanged(state)
+
+    def _require_unchanged(self, state: State) -> None:
         # A load that began meanwhile has cleared the revision, and may have mixed two states.
         stamp = read_stamp(self.connection, state.plan.settings.id)
         if stamp is None or stamp.revision != state.plan.revision:

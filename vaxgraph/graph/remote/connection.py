@@ -64,12 +64,12 @@ class Connection:
             telemetry_disabled=True,
         )
         try:
-            self._greet()
+            self.greet()
         except BaseException:
             self.close()
             raise
 
-    def _greet(self) -> None:
+    def greet(self) -> None:
         # Unlike a transaction this is not retried, so a dead server is reported at once.
         with self._worded():
             agent = self._driver.get_server_info().agent

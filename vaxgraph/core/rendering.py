@@ -1,35 +1,48 @@
-"""A table as JSON or CSV, alike for commands, routes and exports."""
+"""A table as JSON or CSV, alike for commands, routes and exports.
 
-import csv
-import io
+Python's own way of writing each value is the definition. Long columns are written by Polars,
+to the same text.
+"""
+
 import json
-import re
+from collections.abc import Callable, Iterator
 from datetime import date
 from typing import Any
 
 import polars as pl
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = r"^(?:[\s\x1c-\x1f]*[=+\-@]|[\t\r])"
 # A number or a bare handle can call nothing, and other programs need them unchanged.
-_HARMLESS = re.compile(r"-?\d+(\.\d+)?|@\w+")
+_HARMLESS = r"^(?:-?\d+(?:\.\d+)?|@[\p{L}\p{N}_]+)$"
+# Below this many rows, setting Polars to work takes longer than doing without it.
+_LONG = 200
+_BATCH = 100_000
+
+_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_ESCAPES = {char: _json(char)[1:-1] for char in ('"', "\\", *map(chr, range(32)))}
 
 
 def as_json(table: pl.DataFrame) -> str:
-    rows = (dict(zip(table.columns, row, strict=True)) for row in _rows(table))
-    return "[" + ",\n ".join(map(_json, rows)) + "]\n"
+    if table.height < _LONG:
+        values = zip(*map(plain_values, table), strict=True)
+        rows = ",\n ".join(_json(dict(zip(table.columns, row, strict=True))) for row in values)
+    else:
+        pairs = [f"{_json(column.name)}: " + _json_cells(_unnamed(column)) for column in table]
+        row = pl.format("{{{}}}", pl.concat_str(map(pl.lit, pairs), separator=", "))
+        rows = pl.select(row.str.join(",\n ")).item()
+    return f"[{rows}]\n"
 
 
 def as_csv(table: pl.DataFrame, *, excel: bool = False) -> str:
-    def cell(value: Any) -> str:
-        text = as_text(value)
-        risky = not isinstance(value, int | float) and _FORMULA.match(text)
-        return f"'{text}" if risky and not _HARMLESS.fullmatch(text) else text
+    return "".join(csv_pieces(table, excel=excel))
 
-    out = io.StringIO()
+
+def csv_pieces(table: pl.DataFrame, *, excel: bool = False) -> Iterator[str]:
+    """The text of `as_csv`, in pieces of bounded size."""
     # Excel takes a file for UTF-8 only by this mark, which other programs read as data.
-    out.write("\ufeff" if excel else "")
-    csv.writer(out).writerows(map(cell, row) for row in [table.columns, *_rows(table)])
-    return out.getvalue()
+    yield "\ufeff" if excel else ""
+    yield _csv_lines(pl.DataFrame({name: [name] for name in table.columns})) or "\r\n"
+    yield from map(_csv_lines, table.iter_slices(_BATCH))
 
 
 def plain_values(column: pl.Series) -> list[Any]:
@@ -44,9 +57,76 @@ def as_text(value: Any) -> str:
     return _json(value) if isinstance(value, list | dict | bool) else str(value)
 
 
-def _rows(table: pl.DataFrame) -> list[tuple[Any, ...]]:
-    return list(zip(*map(plain_values, table), strict=True))
+def text_cells(column: pl.Series) -> pl.Series:
+    """`as_text` of each value."""
+    column = _unnamed(column)
+    if column.dtype == pl.String:
+        return column.fill_null("")
+    if len(column) < _LONG:
+        return _one_by_one(column, as_text)
+    if _is_list_of_texts(column):
+        return column.list.join("; ").fill_null("")
+    scalars = _scalars(column, as_text)
+    return _one_by_one(column, as_text) if scalars is None else scalars.fill_null("")
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+def _csv_lines(table: pl.DataFrame) -> str:
+    if not table.width:
+        return ""
+    cells = pl.DataFrame({str(place): text_cells(column) for place, column in enumerate(table)})
+    guarded = []
+    for name, column in zip(cells.columns, table, strict=True):
+        cell = pl.col(name)
+        if not (column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime)):
+            risky = cell.str.contains(_FORMULA) & ~cell.str.contains(_HARMLESS)
+            if column.dtype == pl.Object:
+                risky &= pl.Series([not isinstance(value, int | float) for value in column])
+            cell = pl.when(risky).then("'" + cell).otherwise(cell)
+        guarded.append(cell.replace("", None).alias(name))
+    # A line with nothing on it would be no row.
+    empty = '""' if table.width == 1 else ""
+    return cells.select(guarded).write_csv(
+        include_header=False, line_terminator="\r\n", null_value=empty
+    )
+
+
+def _json_cells(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        cells = '"' + column.str.replace_many(_ESCAPES) + '"'
+    elif _is_list_of_texts(column):
+        items = column.list.eval('"' + pl.element().str.replace_many(_ESCAPES) + '"')
+        cells = "[" + items.list.join(", ") + "]"
+    elif (scalars := _scalars(column, _json)) is None:
+        cells = _one_by_one(column, _json)
+    else:
+        cells = '"' + scalars + '"' if column.dtype.is_temporal() else scalars
+    return cells.fill_null("null")
+
+
+def _unnamed(column: pl.Series) -> pl.Series:
+    """Polars would take some names, such as *, for patterns."""
+    return column.alias("cell")
+
+
+def _is_list_of_texts(column: pl.Series) -> bool:
+    return column.dtype == pl.List(pl.String) and not column.list.contains(None).any()
+
+
+def _scalars(column: pl.Series, write: Callable[[Any], str]) -> pl.Series | None:
+    """Numbers, truths and times as text, or None for a type that Polars writes in another way."""
+    dtype = column.dtype
+    if dtype.is_integer() or dtype in (pl.Boolean, pl.Date):
+        return column.cast(pl.String)
+    if dtype in (pl.Datetime("us", "UTC"), pl.Datetime("us")):
+        zone = "" if dtype == pl.Datetime("us") else "+00:00"
+        return column.dt.to_string(f"%FT%T%.6f{zone}").str.replace(".000000", "", literal=True)
+    if dtype.is_float():
+        numbers = column.cast(pl.Float64)
+        # The two differ in exponents, and in the words for what is no number.
+        odd = (~numbers.abs().is_between(1e-4, 1e15) & (numbers != 0)).arg_true()
+        return numbers.cast(pl.String).scatter(odd, _one_by_one(numbers.gather(odd), write))
+    return None
+
+
+def _one_by_one(column: pl.Series, write: Callable[[Any], str]) -> pl.Series:
+    return pl.Series(column.name, [write(value) for value in plain_values(column)], pl.String)

@@ -1,1 +1,3 @@
-"""Networks and tables for other programs."""
+"""Tables and networks of a slice, as files and as Python objects."""
+
+TABLES = ("tweets", "users", "ties", "ids")

@@ -51,14 +51,14 @@ _TEXTS = {
 # Dropped whatever their type. With any of them, a profile or a tweet can be looked up.
 _IDENTIFYING = {
     *("id", "tweet_id", "name", "bio", "location", "url", "urls", "joined_at", "platform"),
-    *("followers", "following", "likes", "retweets", "verified", "private", "hashtags"),
+    *("followers", "following", "likes", "link", "verified", "private", "hashtags"),
     # Anyone with our model can compute these for a public tweet, and so match it.
     *("p_anti", "p_neutral", "p_pro"),
 }
 # The numbers that a row about one user, tie or tweet may have. Totals need no list.
 _PERSONAL_NUMBERS = {
     *("rank", "degree", "in_degree", "out_degree", "interactions", "pagerank", "tweets"),
-    *("weight", "mentions", "replies", "sent", "received", "retweet", "x", "y", *CLASSES),
+    *("weight", "retweet", *CLASSES),
 }
 ID_OF_HANDLE = {
     "handle": ("user_id", "partner_id", "partner"),
@@ -99,10 +99,11 @@ def _by_table(name: str, schema: pl.Schema) -> Rule | None:
     if name in ("source", "target") and "expected" in schema:
         return Rule.VALUE
     if name == "tweets":
-        # Beside followers it is the profile's count, and otherwise one of ours.
-        return Rule.DROP if "followers" in schema else Rule.KEEP
-    if name == "replies" and "likes" in schema:
-        return Rule.DROP
+        # Beside followers it is the profile's count, unless it is split by stance.
+        return Rule.DROP if "followers" in schema and "anti" not in schema else Rule.KEEP
+    if name in ("mentions", "replies", "retweets", "quotes") and is_personal(schema):
+        # Beside a weight they are its parts, and otherwise a tweet's public counts.
+        return Rule.KEEP if "weight" in schema else Rule.DROP
     if name in EMOTIONS and is_personal(schema):
         return Rule.ROUNDED
     return Rule.COMMUNITY if name == "community" else None

@@ -15,6 +15,17 @@ def ties(context: Context, part: Slice, *, monthly: bool) -> pl.DataFrame:
     return context.read("ties", replace(part, retweets=True), {**ends, **counts}, monthly=monthly)
 
 
+def ties_by_kind(context: Context, part: Slice) -> pl.DataFrame:
+    """The same interactions as `ties` has, in each month, with a row for each `kind`."""
+    columns = dict.fromkeys(["month", "source", "target", "kind"], pl.String)
+    found = context.read(
+        "ties_by_kind", replace(part, retweets=True), {**columns, "weight": pl.Int64}
+    )
+    # A reply that also quotes is here as a quote if replies were not asked for.
+    kind = pl.col("kind")
+    return found.with_columns(pl.when(kind.is_in(part.ties)).then(kind).otherwise(pl.lit("quote")))
+
+
 def numbered(sources: pl.Series, targets: pl.Series) -> tuple[pl.Series, list[tuple[int, ...]]]:
     """The users in order of id, and each tie as their places in that order."""
     users = pl.concat([sources, targets]).unique().sort()

@@ -28,7 +28,9 @@ REPEATED = "Which texts did several accounts post word for word?"
 PICTURE = "How were the top influencers tied to each other?"
 # The demo's graph has neither communities nor groups, so test_groups.py asks these.
 ON_GROUPS = [q for q in QUERIES if re.search("LeidenCommunity|CoordinatedGroup", QUERIES[q])]
-KINDS = [kind.name for kind in (*schema.KINDS, schema.COMMUNITY, schema.IN_COMMUNITY)]
+# Nor has it topics, so test_topics.py asks these.
+ON_TOPICS = [q for q in QUERIES if re.search(r":Topic\b", QUERIES[q])]
+KINDS = [kind.name for kind in (*schema.KINDS, schema.TOPIC, schema.COMMUNITY, schema.IN_COMMUNITY)]
 MONTH = "2021-03"
 CAMPS = {"anti", "pro"}
 
@@ -68,7 +70,7 @@ def test_every_block_stands_under_its_own_question():
 
 
 @pytest.mark.parametrize(
-    "question", [q for q in QUERIES if q not in (REPLY_TREE, REPEATED, *ON_GROUPS)]
+    "question", [q for q in QUERIES if q not in (REPLY_TREE, REPEATED, *ON_GROUPS, *ON_TOPICS)]
 )
 def test_each_query_answers_on_the_demo(local_demo, question):
     assert len(local_demo.query(QUERIES[question])) > 0
@@ -82,7 +84,7 @@ def test_only_the_marked_queries_scan_the_graph(local_demo):
     address, login = local_login(local_demo)
     with neo4j.GraphDatabase.driver(address, auth=login, notifications_min_severity="OFF") as db:
         # The demo has no REPLIES_TO, and scanning nothing is the best plan there.
-        for question in QUERIES.keys() - {REPLY_TREE, *ON_GROUPS}:
+        for question in QUERIES.keys() - {REPLY_TREE, *ON_GROUPS, *ON_TOPICS}:
             plan = db.execute_query(f"EXPLAIN {QUERIES[question]}").summary.plan
             assert scans(plan) == ("// Reads every tweet" in QUERIES[question]), question
 

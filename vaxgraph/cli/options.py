@@ -66,6 +66,7 @@ SLICE = [
     option("--stance", type=click.Choice(STANCES), help="Only tweets with this stance."),
     option("--theme", metavar="NAME", help="Only tweets with this theme."),
     option("--brand", metavar="NAME", help="Only tweets that name this vaccine."),
+    option("--topic", metavar="TOPIC", help="Only tweets of this topic, by number or name."),
     flag("--retweets", "Count retweets in shares and classes."),
     flag("--drop-repeated", "Leave out tweets that repeat an earlier text."),
     flag("--drop-one-word", "Leave out tweets of one word."),

@@ -20,6 +20,7 @@ class SliceOptions(TypedDict, total=False):
     stance: str | None
     theme: str | None
     brand: str | None
+    topic: int | str | None
     ties: str | Sequence[str]
     retweets: bool
     drop_repeated: bool
@@ -38,6 +39,8 @@ class Slice:
     stance: str | None = None
     theme: str | None = None
     brand: str | None = None
+    # A number of the current topic model. `Context.slice` finds it, since it may be a name.
+    topic: int | None = None
     ties: tuple[str, ...] = DEFAULT_TIES
     # Whether retweets count in shares and classes. For the network, `ties` decides.
     retweets: bool = False
@@ -76,7 +79,7 @@ class Slice:
 
     def on_any_subject(self) -> Self:
         """The slice that gives a user's class: picking the anti tweets must not make all anti."""
-        return replace(self, lang=None, stance=None, theme=None, brand=None)
+        return replace(self, lang=None, stance=None, theme=None, brand=None, topic=None)
 
 
 def chosen(what: str, asked: str | Sequence[str], choices: Sequence[str]) -> tuple[str, ...]:

@@ -63,6 +63,10 @@ GROUP = Node("CoordinatedGroup")
 IN_GROUP = Relationship("IN_GROUP", USER, GROUP)
 EVIDENCE_FOR = Relationship("EVIDENCE_FOR", TWEET, GROUP)
 
+# Not among the KINDS that a database must be free of, since analysts use this label too.
+TOPIC = Node("Topic")
+IN_TOPIC = Relationship("IN_TOPIC", TWEET, TOPIC)
+
 # Finding communities is slow, so Neo4j holds them only from that command until the next update.
 COMMUNITY = Node("LeidenCommunity")
 IN_COMMUNITY = Relationship("IN_COMMUNITY", USER, COMMUNITY)
@@ -76,7 +80,7 @@ ATTRIBUTE_PREFIX = "attr_"
 KINDS: tuple[Kind, ...] = (
     *(USER, TWEET, HASHTAG, MONTH),
     *(POSTED, TAGGED, *TIES.values(), REPLIES_TO, RETWEETS, QUOTES, INTERACTED, ACTIVE_IN),
-    *(GROUP, IN_GROUP, EVIDENCE_FOR),
+    *(GROUP, IN_GROUP, EVIDENCE_FOR, IN_TOPIC),
 )
 
 # In Neo4j, all that we write has this property. What lacks it is an analyst's, and is left alone.

@@ -21,6 +21,8 @@ from vaxgraph.pipeline.files import file_digest, fingerprint
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.memo import memoised
 from vaxgraph.pipeline.models import active_model
+from vaxgraph.pipeline.topic_assignment import Adoption
+from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.pipeline.versions import code_version
 from vaxgraph.queries.context import Labelling
 from vaxgraph.queries.stance import describe_labels
@@ -38,6 +40,7 @@ class Annotator:
     lexicon: Path | None
     model: StanceModel
     cache: Path | None
+    adoption: Adoption | None = None
 
     @classmethod
     def of(cls, folder: StudyFolder, *, cached: bool = True) -> "Annotator":
@@ -48,7 +51,8 @@ class Annotator:
         lists = (folder.keywords_file, folder.brands_file, folder.themes_file)
         keywords, brands, themes = map(folder.word_list, lists)
         cache = folder.cache if cached else None
-        return cls(keywords, brands, themes, lexicon, active_model(folder), cache)
+        adoption = Adoption.of(TopicStore(folder.topics))
+        return cls(keywords, brands, themes, lexicon, active_model(folder), cache, adoption)
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -62,7 +66,8 @@ class Annotator:
             "content": (file_digest(self.brands), file_digest(self.themes), lexicon),
         }
         code = code_version("nlp")
-        return {step: f"{step}-{fingerprint(code, value)}" for step, value in inputs.items()}
+        steps = {step: f"{step}-{fingerprint(code, value)}" for step, value in inputs.items()}
+        return steps | ({"adopted": self.adoption.version} if self.adoption else {})
 
     @cached_property
     def _screening(self) -> annotators.Screening:
@@ -104,10 +109,23 @@ class Annotator:
             .when(tweets["on_subject"])
             .then(pl.lit("collection"))
         )
-        return screened.with_columns(
+        screened = screened.with_columns(
             lang=tweets["file_lang"].fill_null(_spread(detected, unknown)["lang"]),
             relevant=rule.is_not_null(),
             relevant_by=rule,
+        )
+        if self.adoption is None:
+            return screened
+        texts = texts.with_columns(screened["lang"])
+        admitted = self.adoption.admits(
+            texts, tweets["collected"] & ~screened["relevant"], self.cache
+        )
+        more = texts.filter(admitted).select("text", on_subject=True)
+        folded = self._run("keywords", "Matching keywords", more, self._screening)
+        return screened.with_columns(
+            pl.col("folded").fill_null(_spread(folded, admitted)["folded"]),
+            pl.col("relevant") | admitted,
+            relevant_by=pl.when(admitted).then(pl.lit("topic")).otherwise("relevant_by"),
         )
 
     def annotations(self, tweets: pl.DataFrame) -> pl.DataFrame:
@@ -144,6 +162,10 @@ class Annotator:
         )
         screened = self.relevance(rows)
         found = screened.select("lang", relevant=pl.col("relevant_by") == "keyword")
+        if self.adoption:
+            texts = rows.select("text", found["lang"])
+            admitted = self.adoption.admits(texts, ~found["relevant"], self.cache)
+            found = found.with_columns(pl.col("relevant") | admitted)
         said = self.annotations(
             screened.with_columns(rows["text"], own_stance=pl.lit(None, pl.String))
         )
@@ -164,6 +186,7 @@ class Annotator:
             own = own.rename({name: next(new for new in free if new not in own)})
         labelling = self.labelling()
         notes = [labelling.concerns] if said["concerns"].count() else []
+        notes += [self.adoption.note] if self.adoption else []
         return Result(own.hstack(added), (*describe_labels(labelling, counts), *notes))
 
     def _concerns(self, texts: pl.DataFrame, anti: pl.Series) -> pl.DataFrame:

@@ -75,7 +75,7 @@ def _forget(
     ]
     counts = {"posts": posts.height, "retweets": len(retweet_ids), "ties": ties.collect().height}
     # First, since after a crash the ids of a buried user could not be found again.
-    on_models = models.forget_tweets(folder, gone)
+    on_models = models.forget_tweets(folder, gone) + pipeline.topics.forgetting_notes()
     _bury(folder, pipeline.forgotten, pl.concat(stones, how="diagonal_relaxed"))
     handles = set(names["handle"])
     counts["texts_naming_them"] = left = _count_naming(Pipeline(folder), handles)
@@ -84,7 +84,7 @@ def _forget(
         "on these, the profile and the report. Later loads leave this user out.",
         f"What remains: their handle in the text of {left:,} posts by others, salted digests that "
         "recognise them, and whatever is outside this folder, such as your original files, "
-        "labelling sheets and any Neo4j server that the study is not connected to now.",
+        "sheets and any Neo4j server that the study is not connected to now.",
         *on_models,
     ]
 

@@ -106,7 +106,7 @@ def _label_columns(table: pl.DataFrame, found: dict[str, str], asked: Sequence[s
         and not _NO_RATER.search(column.name.lower())
         and (_NUMBERED.match(column.name.lower()) or _spells_stances(column))
     ]
-    chosen = [c for c in ([plain] if plain else []) + others if _given(table[c]).count()]
+    chosen = [c for c in ([plain] if plain else []) + others if given_answers(table[c]).count()]
     if not chosen:
         raise InputError(
             "it holds no labels. Fill in the stance column and save it, or name the column with "
@@ -142,7 +142,7 @@ def _raters(
     }
 
 
-def _given(column: pl.Series) -> pl.Series:
+def given_answers(column: pl.Series) -> pl.Series:
     # Many Persian keyboards type the Arabic yeh.
     typed = column.str.to_lowercase().str.replace_all("ي", "ی")
     return blank_to_null(typed, [blank.lower() for blank in _SKIPPED])
@@ -150,13 +150,13 @@ def _given(column: pl.Series) -> pl.Series:
 
 def _spells_stances(column: pl.Series) -> bool:
     """Whether most values are stances in words. Zeros and ones could be anything."""
-    given = _given(column).drop_nulls()
+    given = given_answers(column).drop_nulls()
     words = known_stances(given).is_not_null() & ~given.str.contains(r"\d")
     return int(words.sum()) * 2 > len(given)
 
 
 def _stances(column: pl.Series) -> pl.Series:
-    given = _given(column)
+    given = given_answers(column)
     known = known_stances(given)
     if len(odd := (given.is_not_null() & known.is_null()).arg_true()):
         raise InputError(

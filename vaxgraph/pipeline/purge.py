@@ -8,6 +8,7 @@ from vaxgraph.pipeline.label_store import LabelStore
 from vaxgraph.pipeline.records import SHAPES, Records, scan, write_part
 from vaxgraph.pipeline.scrubbing import Scrubber
 from vaxgraph.pipeline.tombstones import Tombstones
+from vaxgraph.pipeline.topic_store import TopicStore
 
 
 def purge_marker(folder: StudyFolder) -> Path:
@@ -28,6 +29,7 @@ def finish_purge(folder: StudyFolder) -> None:
         if not (after := scrub(before)).equals(before):
             with replacing(part, durable=True) as scratch:
                 write_part(after, scratch)
+    TopicStore(folder.topics).erase_quoted()
     leftovers = [*folder.records.rglob(f"{UNFINISHED}*"), *folder.path.glob(f"{UNFINISHED}*")]
     leftovers += folder.labels.glob(f"{UNFINISHED}*")
     for path in (*leftovers, folder.report_file, folder.cache, purge_marker(folder)):

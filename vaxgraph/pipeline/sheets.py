@@ -1,5 +1,6 @@
 """The spreadsheet that raters fill in. It shows nothing of what the model thinks."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -14,7 +15,19 @@ ID_GUARD = "x"
 
 _RULE = "Work alone, from the top, and skip no row: where unsure, give your best guess."
 _RIGHT_TO_LEFT = ("fa", "ar", "ur", "he", "ps")
-_WIDTHS = {"row": 6, "id": 22, "text": 90, "stance": 12, "comment": 30}
+
+
+@dataclass(frozen=True)
+class Form:
+    """A sheet has a row number, the `given` columns with these widths, an answer and a comment."""
+
+    title: str
+    given: dict[str, int]
+    answer: str
+    choices: tuple[str, ...]
+
+
+_LABELLING = Form("tweets", {"id": 22, "text": 90}, "stance", STANCES)
 
 
 def read_guide(path: Path | None) -> list[str]:
@@ -39,42 +52,51 @@ def write_sheet(tweets: pl.DataFrame, path: Path, guide: list[str]) -> None:
     """Write `id`, `text` and `lang` in the given order."""
     persian = guide == read_guide(None) and "fa" in tweets["lang"]
     guide = [*guide, _RULE, *(read_guide(GUIDE.with_stem("guide_fa")) if persian else [])]
+    write_form(tweets, path, guide, _LABELLING)
+
+
+def write_form(rows: pl.DataFrame, path: Path, guide: list[str], form: Form) -> None:
+    """The rows have the form's given columns, of which the first names them, and `lang`."""
+    write = _write_csv if path.suffix.lower() == ".csv" else _write_workbook
     with replacing(path, durable=True) as scratch:
-        (_write_csv if path.suffix.lower() == ".csv" else _write_workbook)(tweets, scratch, guide)
+        write(rows, scratch, guide, form)
 
 
-def _write_csv(tweets: pl.DataFrame, path: Path, guide: list[str]) -> None:
-    blank = pl.lit(None, pl.String)
-    rows = tweets.select(
-        row=pl.row_index() + 1,
-        id=pl.col("id").str.replace("^([^a-wyzA-Z])", ID_GUARD + "$1"),
-        text="text",
-        stance=blank,
-        comment=blank,
+def _write_csv(given: pl.DataFrame, path: Path, guide: list[str], form: Form) -> None:
+    key, *texts = form.given
+    rows = given.select(
+        (pl.row_index() + 1).alias("row"),
+        pl.col(key).str.replace("^([^a-wyzA-Z])", ID_GUARD + "$1"),
+        *texts,
+        *(pl.lit(None, pl.String).alias(name) for name in (form.answer, "comment")),
     )
     lines = pl.DataFrame({"row": range(1, len(guide) + 1), "guide": guide})
     table = rows.join(lines.cast({"row": pl.UInt32}), "row", "full", coalesce=True).sort("row")
-    inert = pl.col("text", "guide").str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1")
+    inert = pl.col(*texts, "guide").str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1")
     table.with_columns(inert).write_csv(path, include_bom=True, line_terminator="\r\n")
 
 
-def _write_workbook(tweets: pl.DataFrame, path: Path, guide: list[str]) -> None:
+def _write_workbook(given: pl.DataFrame, path: Path, guide: list[str], form: Form) -> None:
     import xlsxwriter
 
+    widths, answer = {"row": 6, **form.given, form.answer: 12, "comment": 30}, len(form.given) + 1
     with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
         plain = {"num_format": "@", "text_wrap": True, "valign": "top"}
         left = book.add_format(plain)
         right = book.add_format(plain | {"reading_order": 2, "align": "right"})
-        sheet = book.add_worksheet("tweets")
-        for column, width in enumerate(_WIDTHS.values()):
+        sheet = book.add_worksheet(form.title)
+        for column, width in enumerate(widths.values()):
             sheet.set_column(column, column, width, left)
-        sheet.write_row(0, 0, list(_WIDTHS), book.add_format({"bold": True}))
+        sheet.write_row(0, 0, list(widths), book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
-        for row, (tweet, text, lang) in enumerate(tweets.iter_rows(), 1):
+        for row, (lang, key, *texts) in enumerate(given.select("lang", *form.given).rows(), 1):
             sheet.write_number(row, 0, row)
-            sheet.write_string(row, 1, _literal(tweet))
-            sheet.write_string(row, 2, _literal(text), right if lang in _RIGHT_TO_LEFT else left)
-        sheet.data_validation(1, 3, tweets.height, 3, {"validate": "list", "source": list(STANCES)})
+            sheet.write_string(row, 1, _literal(key))
+            side = right if lang in _RIGHT_TO_LEFT else left
+            for column, text in enumerate(texts, 2):
+                sheet.write_string(row, column, _literal(text), side)
+        choices = {"validate": "list", "source": list(form.choices)}
+        sheet.data_validation(1, answer, given.height, answer, choices)
         page = book.add_worksheet("guide")
         page.set_column(0, 0, 120)
         for row, line in enumerate(guide):

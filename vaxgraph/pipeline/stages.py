@@ -22,8 +22,10 @@ from vaxgraph.pipeline.label_store import PEOPLE, LabelStore, label_of, majority
 from vaxgraph.pipeline.purge import finish_purge
 from vaxgraph.pipeline.records import Records
 from vaxgraph.pipeline.sample_design import sampling
-from vaxgraph.pipeline.state import STAGES, Plan, State
+from vaxgraph.pipeline.state import STAGES, Plan, State, TopicsPlan
 from vaxgraph.pipeline.tombstones import Tombstones
+from vaxgraph.pipeline.topic_assignment import assign, memo_name
+from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.pipeline.versions import code_version
 from vaxgraph.queries.context import Context, Sampling
 
@@ -40,6 +42,7 @@ class Pipeline:
         self.forgotten = Tombstones(folder.records, self.settings.id)
         self.annotator = Annotator.of(folder)
         self.labels = LabelStore(folder.labels)
+        self.topics = TopicStore(folder.topics)
         self._finished_file = folder.cache / "finished.json"
 
     @cached_property
@@ -51,27 +54,37 @@ class Pipeline:
         sources, steps = self.records.sources, self.annotator.versions
         model = self.annotator.model
         credit = model.name, [model.describe_accuracy(lang) for lang in model.languages]
+        current, adoption = self.topics.current, self.annotator.adoption
         inputs = {
             "corpus": (
                 code_version("core", "pipeline"),
                 sources.select("source", "key").rows(),
                 len(self.forgotten),
             ),
-            "relevance": (steps["language"], steps["keywords"]),
+            "relevance": (steps["language"], steps["keywords"], adoption and adoption.version),
             "annotations": (steps["stance"], steps["content"], self._votes.write_csv(), credit),
+            "topics": current and memo_name(current),
             "graph": (code_version("graph", "queries"), self.settings),
         }
         stages, digest = {}, self.settings.id
-        for stage in STAGES:
+        for stage in filter(inputs.get, STAGES):
             digest = fingerprint(digest, inputs[stage])
             stages[stage] = f"{stage}-{digest}"
         generated = sources.filter(key=DEMO_KEY)["posts"].sum()
-        notes = (f"This study holds {generated:,} generated demo tweets.",) if generated else ()
-        return State(self.folder.cache, Plan(self.settings, stages, notes))
+        notes: tuple[str, ...] = ()
+        notes += (f"This study holds {generated:,} generated demo tweets.",) if generated else ()
+        notes += (adoption.note,) if adoption else ()
+        return State(self.folder.cache, Plan(self.settings, stages, notes, self._topics_plan()))
+
+    def _topics_plan(self) -> TopicsPlan | None:
+        if (model := self.topics.current) is None:
+            return None
+        adopted = self.topics.adopted_in(model.name)
+        return TopicsPlan(model.name, model.manifest.id, adopted, fingerprint(model.names))
 
     def update(self, through: str = "annotations") -> State:
-        """Run the stages that are out of date, up to the annotations at most."""
-        wanted = STAGES[: STAGES.index(through) + 1]
+        """Run the stages that are out of date, up to the topics at most."""
+        wanted = self._stages(through)
         if all(self.state.folder(stage).exists() for stage in wanted):
             return self.state
         with self._writing():
@@ -83,6 +96,10 @@ class Pipeline:
             self._sweep()
         return self.state
 
+    def _stages(self, through: str) -> list[str]:
+        upto = STAGES[: STAGES.index(through) + 1]
+        return [stage for stage in upto if stage in self.state.plan.stages]
+
     def _run(self, stage: str, into: Path) -> None:
         if stage == "corpus":
             with progress("Merging copies and users"):
@@ -92,6 +109,10 @@ class Pipeline:
                 "text", "file_lang", "collected", "on_subject"
             )
             write_cached(self.annotator.relevance(tweets.collect()), into / "tweets.parquet")
+        elif stage == "topics":
+            model, dates = self.topics.require_current(), self.settings.dates
+            assigned = assign(self.topics, model, self.state.tweets(), dates, self.folder.cache)
+            write_cached(assigned, into / "assigned.parquet")
         else:
             tweets = self.state.tweets("relevance")
             own = pl.coalesce(label_of(self._votes), "own_stance")
@@ -102,7 +123,7 @@ class Pipeline:
             (into / "labelling.json").write_bytes(msgspec.json.encode(self.annotator.labelling()))
 
     def update_graph(self, engine: Engine, *, allow_empty: bool = False) -> State:
-        state = self.update()
+        state = self.update("topics")
         if (
             not allow_empty
             and not state.table("tweets").filter("collected").head(1).collect().height
@@ -146,7 +167,9 @@ class Pipeline:
 
     def pending(self) -> list[str]:
         """The stages that the next analysis will run."""
-        stages = [stage for stage in STAGES[:-1] if not self.state.folder(stage).exists()]
+        stages = [
+            stage for stage in self._stages("topics") if not self.state.folder(stage).exists()
+        ]
         finished = self._finished()
         if self.folder.engine_file.exists():
             loaded = finished is not None and finished.plan.revision == self.state.plan.revision
@@ -177,6 +200,7 @@ class Pipeline:
         # These took hours, and the user may come back to them.
         idle = (replace(self.annotator, model=slow) for slow in models.transformers(self.folder))
         keep |= {"comparison", *(annotator.versions["stance"] for annotator in idle)}
+        keep |= {memo_name(model) for model in self.topics.models()}
         for path in self.folder.cache.iterdir():
             if path.name not in keep:
                 # Windows refuses while a reader has the file open; a later sweep gets it.

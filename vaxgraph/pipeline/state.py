@@ -6,12 +6,28 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
+from vaxgraph.core.errors import BusyError
 from vaxgraph.core.settings import Settings
 from vaxgraph.graph.store import Store
+from vaxgraph.pipeline.files import fingerprint
 from vaxgraph.pipeline.records import scan
+from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.queries.context import Context, Labelling
+from vaxgraph.queries.topic_model import CurrentTopics
 
-STAGES = ("corpus", "relevance", "annotations", "graph")
+# A study without a topic model has no stage for topics.
+STAGES = ("corpus", "relevance", "annotations", "topics", "graph")
+
+
+@dataclass(frozen=True)
+class TopicsPlan:
+    """The current topic model."""
+
+    model: str
+    id: str
+    adopted: tuple[int, ...]
+    # A fingerprint of the user's names, which Neo4j holds and the embedded graph does not.
+    names: str
 
 
 @dataclass(frozen=True)
@@ -22,10 +38,12 @@ class Plan:
     stages: dict[str, str]
     # What a reader of any result must be told.
     notes: tuple[str, ...] = ()
+    topics: TopicsPlan | None = None
 
     @property
     def revision(self) -> str:
-        return self.stages["graph"]
+        graph = self.stages["graph"]
+        return f"{graph}-{fingerprint(self.topics)}" if self.topics else graph
 
 
 @dataclass(frozen=True)
@@ -59,5 +77,26 @@ class State:
         return True
 
     def context(self, store: Store) -> Context:
-        settings, users = self.plan.settings, self.table("users")
-        return Context(store, settings, self.labelling(), self.tweets(), users)
+        return Context(
+            store,
+            self.plan.settings,
+            self.labelling(),
+            self.tweets(),
+            self.table("users"),
+            current_topics=self.topics,
+            topic_models=self._topic_store.models,
+        )
+
+    def topics(self) -> CurrentTopics | None:
+        """A stored model never changes but for its names, which are read as they are now."""
+        if (plan := self.plan.topics) is None:
+            return None
+        store = self._topic_store
+        model = store.model(plan.model) if plan.model in store.names() else None
+        if model is None or model.manifest.id != plan.id:
+            raise BusyError(f"The topic model {plan.model} was just removed. Try again.")
+        return CurrentTopics(model, scan(self.folder("topics") / "assigned.parquet"), plan.adopted)
+
+    @property
+    def _topic_store(self) -> TopicStore:
+        return TopicStore(self.cache.with_name("topics"))

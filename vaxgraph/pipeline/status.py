@@ -7,6 +7,7 @@ from vaxgraph.pipeline.engines import engine_name
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.pipeline.state import State
 from vaxgraph.queries.influencers import name_some
+from vaxgraph.queries.keywords import adoption_notes
 from vaxgraph.queries.stance import describe_labels
 
 _MOST_GAPS_NAMED = 3
@@ -33,6 +34,7 @@ def status(pipeline: Pipeline, state: State) -> Result:
     )
     days = collected.select(day=state.plan.settings.dates.day_of(at).unique().sort()).collect()
     gaps, notes = _gaps(state, days)
+    notes += adoption_notes(collected)
     table = counts.collect().with_columns(
         **gaps, pending=pl.lit(", ".join(pipeline.pending()) or None, pl.String)
     )

@@ -5,6 +5,7 @@ import polars as pl
 from vaxgraph.graph import schema
 from vaxgraph.graph.schema import Kind
 from vaxgraph.pipeline.state import State
+from vaxgraph.pipeline.topic_graph import queried_topics, with_topics
 from vaxgraph.queries.coordination.groups import in_whole_study
 
 # All that our own queries read of a tweet.
@@ -42,7 +43,7 @@ def queried_tables(state: State) -> dict[Kind, pl.LazyFrame]:
     tables[schema.TWEET] = tables[schema.TWEET].select(_QUERIED)
     tables[schema.USER] = tables[schema.USER].select("id", "in_coordinated_group")
     tables[schema.MONTH] = tables[schema.MONTH].select("id")
-    return tables
+    return tables | queried_topics(state)
 
 
 def all_tables(state: State) -> dict[Kind, pl.LazyFrame]:
@@ -78,7 +79,7 @@ def all_tables(state: State) -> dict[Kind, pl.LazyFrame]:
     for kind, parent in _PARENTS.items():
         pairs = tweets.select(source="id", target=parent).drop_nulls()
         tables[kind] = pairs.join(tweets.select(target="id"), "target", "semi")
-    return tables
+    return with_topics(tables, state)
 
 
 def _tables(state: State, linked: pl.Expr) -> dict[Kind, pl.LazyFrame]:

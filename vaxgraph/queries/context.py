@@ -16,6 +16,7 @@ from vaxgraph.core.settings import Settings
 from vaxgraph.core.slice import Slice, SliceOptions
 from vaxgraph.graph.schema import TIES
 from vaxgraph.graph.store import Columns, Store
+from vaxgraph.queries.topic_model import NO_MODEL, CurrentTopics, StoredTopics
 
 _CYPHER = Path(__file__).with_name("cypher")
 
@@ -54,6 +55,9 @@ class Context:
     scope: pl.DataFrame | None = None
     # Its argument says whether the labels of models that were asked may stand in for people's.
     sampling: Callable[[bool], Sampling] = lambda _: Sampling()
+    # These two read the study's topics/ folder, so only an analysis of topics calls them.
+    current_topics: Callable[[], CurrentTopics | None] = lambda: None
+    topic_models: Callable[[], list[StoredTopics]] = list
 
     def within(self, scope: pl.DataFrame | None) -> Self:
         return replace(self, scope=scope)
@@ -68,7 +72,16 @@ class Context:
         if part.lang is not None:
             present = self.tweets.select(pl.col("lang").drop_nulls().unique().sort()).collect()
             require_choice("tweet in the language", part.lang, present["lang"].to_list())
+        if (topic := options.get("topic")) is not None:
+            model = self.topics.model
+            part = model.manifest.scope.narrow(replace(part, topic=model.find(topic)))
         return part
+
+    @cached_property
+    def topics(self) -> CurrentTopics:
+        if (current := self.current_topics()) is None:
+            raise NoDataError(NO_MODEL)
+        return current
 
     def read(
         self, query: str, part: Slice, columns: Columns, *, monthly: bool = True, **values: Any
@@ -154,9 +167,10 @@ def _conditions(part: Slice) -> list[str]:
         "t.stance = $stance": part.stance,
         "$theme IN t.themes": part.theme,
         "$brand IN t.brands": part.brand,
+        "EXISTS { MATCH (t)-[:IN_TOPIC]->(:Topic {topic: $topic}) }": part.topic is not None,
         "NOT t.retweet": not part.retweets,
         "NOT t.repeated_text": part.drop_repeated,
-        "NOT t.one_word": part.drop_one_word,
+        "NOT coalesce(t.one_word, false)": part.drop_one_word,
         "t.author_coordinated IS NULL": part.drop_coordinated,
     }
     return [condition for condition, wanted in applies.items() if wanted]

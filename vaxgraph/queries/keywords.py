@@ -13,6 +13,8 @@ from vaxgraph.nlp.text import fold
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.series import complete, finish, ratio, roll_up, slice_notes
 
+BY_TOPIC = pl.col("relevant_by").eq_missing("topic")
+
 
 def keyword_table(
     context: Context,
@@ -30,6 +32,12 @@ def keyword_table(
             "Only relevant tweets have a stance, theme or brand, so this view cannot be "
             "narrowed by one. Leave that option out."
         )
+    by_topic = view != "matches" and part.topic is not None
+    if by_topic and not context.topics.model.manifest.scope.all_tweets:
+        raise InputError(
+            "Only relevant tweets have a topic of this model, so this view cannot be narrowed "
+            "by one. Leave that option out, or fit topics with --all-tweets."
+        )
     if view == "matches":
         table = _matches(context, part)
     elif view == "share":
@@ -39,7 +47,13 @@ def keyword_table(
             table = _share_around(table, split)
     else:
         table = _suggestions(context, part, top)
-    return Result(table, slice_notes(context, part))
+    return Result(table, (*slice_notes(context, part), *adoption_notes(context.tweets)))
+
+
+def adoption_notes(tweets: pl.LazyFrame) -> tuple[str, ...]:
+    added = tweets.select(BY_TOPIC.sum()).collect().item()
+    note = f"In the whole study, {added:,} relevant tweets have no keyword, but an adopted topic."
+    return (note,) if added else ()
 
 
 def _matches(context: Context, part: Slice) -> pl.DataFrame:
@@ -75,7 +89,13 @@ def _share_around(daily: pl.DataFrame, split: date) -> pl.DataFrame:
 
 def _suggestions(context: Context, part: Slice, top: int) -> pl.DataFrame:
     members = context.read("members", part, {"id": pl.String, "relevant": pl.Boolean})
-    texts = context.tweets.select("id", "text").join(members.lazy(), "id").collect()
+    # What an adopted topic admits is still missed by the keywords.
+    texts = (
+        context.tweets.select("id", "text", "relevant_by")
+        .join(members.lazy(), "id")
+        .select("text", pl.col("relevant") & ~BY_TOPIC)
+        .collect()
+    )
     folded = fold(texts["text"])
     return suggest_keywords(
         folded.filter(texts["relevant"]), folded.filter(~texts["relevant"]), top

@@ -22,7 +22,9 @@ class Demo:
     `posts`, in order of time: id, user_id, handle, name, created_at, conversation_id, relevant,
     mentions (user ids; never the author or the replied-to user, and none for a retweet),
     reply_to_id, reply_to_user_id, is_retweet, retweet_of_id, retweet_of_user_id, likes, text, lang,
-    stance and theme (both null unless relevant).
+    stance and theme (both null unless relevant), and topic: refusal, news, uptake or everyday.
+    `relevant` says that a tweet holds a keyword. A tenth of the others are about the vaccine
+    without naming it, and have one of the first three topics.
 
     `users`: id, handle, name, lang, camp, influencer, kind. Some never post or are never addressed.
     """

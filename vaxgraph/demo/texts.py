@@ -11,6 +11,9 @@ from vaxgraph.demo.people import People
 
 _BATCH = 25_000
 _LINK_SHARE = 0.2
+# Of the tweets without a keyword, these are about the vaccine all the same.
+_UNNAMED_SHARE = 0.1
+_TOPICS = {"anti": "refusal", "neutral": "news", "pro": "uptake"}
 
 
 def look_up(values: pl.Series, rows: NDArray[np.int64]) -> pl.Series:
@@ -19,7 +22,7 @@ def look_up(values: pl.Series, rows: NDArray[np.int64]) -> pl.Series:
 
 
 def draw_texts(debate: Debate, people: People, rng: np.random.Generator) -> pl.DataFrame:
-    """Return each tweet's text, lang, stance and theme. A retweet has those of its original."""
+    """Return each tweet's text, lang, stance, theme and topic. A retweet has its original's."""
     # A subject is a stance with one of its themes, as the phrase files list them.
     subjects = [rule.split(".") for rule in grammar("en").rules if rule.startswith(STANCES)]
     recipes = [
@@ -28,23 +31,29 @@ def draw_texts(debate: Debate, people: People, rng: np.random.Generator) -> pl.D
     ]
     recipes.append(["chatter.first", "space", "chatter.second", "ending.chatter", "tags.chatter"])
     recipe = np.full(len(debate.author), len(subjects))
-    for number, name in enumerate(STANCES):
-        rows = np.flatnonzero(debate.relevant & (debate.stance == number))
-        own = [place for place, (stance, _) in enumerate(subjects) if stance == name]
-        recipe[rows] = rng.choice(own, len(rows))
+    _draw_subjects(recipe, debate.relevant, debate, subjects, rng)
+    # Unnamed tweets draw from a stream of their own, so that their share changes no other text.
+    apart = rng.spawn(1)[0]
+    unnamed = np.full(len(recipe), NOBODY)
+    chosen = ~debate.relevant & (apart.random(len(recipe)) < _UNNAMED_SHARE)
+    _draw_subjects(unnamed, chosen, debate, subjects, apart)
+    unnamed_recipes = [[f"unnamed.{s}", "space", f"{s}.{t}", f"ending.{s}"] for s, t in subjects]
 
     lang = people.circle[debate.author] // len(STANCES)
     handles = people.table["handle"]
-    batches = (slice(start, start + _BATCH) for start in range(0, len(recipe), _BATCH))
-    text = pl.concat(
-        _address(compose(recipes, recipe[rows], lang[rows], rng), rows, debate, handles, rng)
-        for rows in batches
-    )
+    batches = []
+    for rows in (slice(start, start + _BATCH) for start in range(0, len(recipe), _BATCH)):
+        body, own = compose(recipes, recipe[rows], lang[rows], rng), np.flatnonzero(chosen[rows])
+        body.scatter(own, compose(unnamed_recipes, unnamed[rows][own], lang[rows][own], apart))
+        batches.append(_address(body, rows, debate, handles, rng))
+    text = pl.concat(batches)
+    subject = np.where(chosen, unnamed, recipe)
 
     retweets = np.flatnonzero(debate.retweeted != NOBODY)
     originals = debate.retweeted[retweets]
     repeated = "RT @" + handles.gather(debate.author[originals]) + ": " + text.gather(originals)
     recipe[retweets], lang[retweets] = recipe[originals], lang[originals]
+    subject[retweets] = subject[originals]
     source = np.arange(len(text))
     source[retweets] = len(text) + np.arange(len(retweets))
     stances, themes = zip(*subjects, strict=True)
@@ -55,8 +64,23 @@ def draw_texts(debate: Debate, people: People, rng: np.random.Generator) -> pl.D
             "lang": pl.Series(LANGUAGES).gather(lang),
             "stance": pl.Series([*stances, None]).gather(recipe),
             "theme": pl.Series([*themes, None]).gather(recipe),
+            "topic": pl.Series([*map(_TOPICS.get, stances), "everyday"]).gather(subject),
         }
     )
+
+
+def _draw_subjects(
+    recipe: NDArray[np.int64],
+    chosen: NDArray[np.bool_],
+    debate: Debate,
+    subjects: list[list[str]],
+    rng: np.random.Generator,
+) -> None:
+    """Set the recipe of each chosen tweet to one of its stance's subjects."""
+    for number, name in enumerate(STANCES):
+        rows = np.flatnonzero(chosen & (debate.stance == number))
+        own = [place for place, (stance, _) in enumerate(subjects) if stance == name]
+        recipe[rows] = rng.choice(own, len(rows))
 
 
 def _address(

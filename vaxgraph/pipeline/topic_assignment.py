@@ -12,8 +12,7 @@ from vaxgraph.pipeline.files import fingerprint
 from vaxgraph.pipeline.memo import memoised
 from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.pipeline.versions import code_version
-from vaxgraph.queries.topic_model import StoredTopics, listed
-from vaxgraph.queries.topic_relevance import LEAST_WEIGHT
+from vaxgraph.queries.topic_model import LEAST_WEIGHT, StoredTopics, listed
 
 if TYPE_CHECKING:
     from vaxgraph.topics import TopicModel
@@ -75,7 +74,7 @@ class Adoption:
 
     @property
     def version(self) -> str:
-        return f"adopted-{fingerprint(memo_name(self.model), self.topics)}"
+        return f"adopted-{fingerprint(memo_name(self.model), self.topics, LEAST_WEIGHT)}"
 
     @property
     def note(self) -> str:

@@ -30,10 +30,8 @@ def queried_topics(state: State) -> dict[Kind, pl.LazyFrame]:
 
 def with_topics(tables: dict[Kind, pl.LazyFrame], state: State) -> dict[Kind, pl.LazyFrame]:
     """Without a model the tables are empty, so that an update takes the last one's out."""
-    tweets, current = tables[TWEET], state.topics()
-    if current is None:
+    if (current := state.topics()) is None:
         return tables | {
-            TWEET: tweets.with_columns(topic=pl.lit(None, pl.Int64)),
             TOPIC: _TOPICS.to_frame(eager=False),
             IN_TOPIC: _MEMBERS.to_frame(eager=False),
         }
@@ -44,7 +42,7 @@ def with_topics(tables: dict[Kind, pl.LazyFrame], state: State) -> dict[Kind, pl
         .select("id", "topic")
     )
     return tables | {
-        TWEET: tweets.join(heaviest, "id", "left"),
+        TWEET: tables[TWEET].join(heaviest, "id", "left"),
         TOPIC: _topics(current, state),
         IN_TOPIC: _members(current),
     }

@@ -88,6 +88,9 @@ def no_data_notes(context: Context, part: Slice) -> tuple[str, ...]:
 
 def slice_notes(context: Context, part: Slice) -> tuple[str, ...]:
     """What a count of tweets leaves out."""
+    notes = no_data_notes(context, part)
+    if part.topic is not None:
+        notes += (context.topics.model.describe(part.topic),)
     if not part.retweets and context.any_tweet(pl.col("relevant") & pl.col("retweet")):
-        return *no_data_notes(context, part), "Retweets are left out of shares and classes."
-    return no_data_notes(context, part)
+        notes += ("Retweets are left out of shares and classes.",)
+    return notes

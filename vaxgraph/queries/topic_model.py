@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 NO_MODEL = "This study has no topic model yet. Fit one with `vaxgraph topics fit`."
 WORDS = "words.parquet"
+# Of a tweet's weight in the adopted topics, to be relevant.
+LEAST_WEIGHT = 0.5
 _NAMED_BY = 3
 
 
@@ -138,6 +140,13 @@ class StoredTopics:
             return load(fit_folder(self.folder, part))
         except StudyError as error:
             raise StudyError(f"{error} `vaxgraph topics remove {self.name}` drops it.") from None
+
+    def describe(self, topic: int) -> str:
+        name = self.topics.filter(topic=topic)["name"][0]
+        return (
+            f"Topic {topic} ({name}) is one of the model {self.name}, which covers the "
+            f"{self.manifest.scope}."
+        )
 
     def find(self, topic: int | str) -> int:
         """The number of the topic with this number or name."""

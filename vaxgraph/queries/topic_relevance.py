@@ -9,9 +9,8 @@ from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.keywords import BY_TOPIC
-from vaxgraph.queries.topic_model import CurrentTopics, StoredTopics, listed
+from vaxgraph.queries.topic_model import LEAST_WEIGHT, CurrentTopics, StoredTopics, listed
 
-LEAST_WEIGHT = 0.5
 _LEAST_OFF_SUBJECT = 0.05
 _WHY = "it knows no other subject, and would put any tweet in a vaccine topic"
 

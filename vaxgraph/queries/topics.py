@@ -148,6 +148,7 @@ def _tidy(context: Context, table: pl.DataFrame) -> pl.DataFrame:
 def _notes(context: Context, part: Slice, rows: pl.DataFrame) -> tuple[str, ...]:
     model = context.topics.model
     manifest, unassigned = model.manifest, rows["topic"].null_count()
+    why = ": the model lacks their language, or all their words" if unassigned else ""
     counted = (
         "Shares are of each brand's tweets, and a tweet counts for every brand that it names: "
         if manifest.by_brand
@@ -156,8 +157,8 @@ def _notes(context: Context, part: Slice, rows: pl.DataFrame) -> tuple[str, ...]
     return (
         f"The model {model.name} ({manifest.method}, seed {manifest.seed}, fitted on "
         f"{manifest.texts:,} texts) covers the {manifest.scope}. {counted}{rows.height:,}, of "
-        f"which {unassigned:,} ({unassigned / rows.height:.1%}) are left unassigned.",
-        *slice_notes(context, part),
+        f"which {unassigned:,} ({unassigned / rows.height:.1%}) are left unassigned{why}.",
+        *slice_notes(context, replace(part, topic=None)),
     )
 
 

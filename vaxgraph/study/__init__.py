@@ -19,7 +19,7 @@ class Study(
     """A folder of posts, and the analyses of it.
 
     Each method returns a pandas frame whose `attrs["notes"]` says what to know before quoting it.
-    Analyses take a slice as keywords: since, until, month, lang, stance, theme, brand, ties,
-    retweets, drop_repeated, drop_one_word and drop_coordinated. Each first runs the stages that
-    are out of date.
+    Analyses take a slice as keywords: since, until, month, lang, stance, theme, brand, topic,
+    ties, retweets, drop_repeated, drop_one_word and drop_coordinated. Each first runs the stages
+    that are out of date.
     """

@@ -1,4 +1,4 @@
-"""Fitting, reading and adopting topics."""
+"""Fitting, reading and adopting topics. Most of their code is imported only when it is used."""
 
 from __future__ import annotations
 
@@ -10,12 +10,9 @@ from typing import TYPE_CHECKING, Unpack
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice, SliceOptions
-from vaxgraph.pipeline import topic_adoption, topic_choice, topic_fitting, topic_sheets
+from vaxgraph.pipeline import topic_choice
 from vaxgraph.pipeline.inputs import Source
 from vaxgraph.queries.context import Context
-from vaxgraph.queries.topic_comparison import compare_topics
-from vaxgraph.queries.topic_relevance import suggest_topics
-from vaxgraph.queries.topics import topic_list, topic_view
 from vaxgraph.study.base import StudyBase
 from vaxgraph.topics import Recipe
 
@@ -41,6 +38,9 @@ class Topics(StudyBase):
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
         """Fit a topic model on the slice, make it the current one, and list its topics."""
+        from vaxgraph.pipeline import topic_fitting
+        from vaxgraph.queries.topics import topic_list
+
         recipe = Recipe(
             method=method,
             topics=topics,
@@ -64,6 +64,8 @@ class Topics(StudyBase):
 
     def topics_list(self, **part: Unpack[SliceOptions]) -> pd.DataFrame:
         """The current model's topics: name, size, share and words, and the share unassigned."""
+        from vaxgraph.queries.topics import topic_list
+
         return self._analyse(topic_list, part)
 
     def topics_show(
@@ -77,10 +79,14 @@ class Topics(StudyBase):
         **part: Unpack[SliceOptions],  # type: ignore[misc]
     ) -> pd.DataFrame:
         """One topic or all: typical `tweets`, `words`, share over `time`, by `stance`, or `map`."""
+        from vaxgraph.queries.topics import topic_view
+
         return self._analyse(topic_view, part | {"topic": topic}, view, top, by, window)
 
     def topics_compare(self, view: str = "models", **part: Unpack[SliceOptions]) -> pd.DataFrame:
         """The stored `models` scored on the same texts, or the `candidates` that each fit tried."""
+        from vaxgraph.queries.topic_comparison import compare_topics
+
         return self._analyse(compare_topics, part, view)
 
     def topics_rename(self, topic: int | str, name: str) -> pd.DataFrame:
@@ -101,6 +107,9 @@ class Topics(StudyBase):
 
     def topics_adopt(self, *topics: int | str, undo: bool = False) -> pd.DataFrame:
         """Count a tweet as relevant if half its weight lies in these topics. None suggests some."""
+        from vaxgraph.pipeline import topic_adoption
+        from vaxgraph.queries.topic_relevance import suggest_topics
+
         if undo and topics:
             raise InputError("--undo gives up all adopted topics, so name none with it.")
         if undo:
@@ -119,6 +128,8 @@ class Topics(StudyBase):
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
         """Write a `word` or `topic` intrusion sheet, as .xlsx or .csv. Its key stays here."""
+        from vaxgraph.pipeline import topic_sheets
+
         path = None if file is None else Path(file).expanduser()
         return self._present(topic_sheets.write(self._folder, path, task, size, seed, part))
 
@@ -126,4 +137,6 @@ class Topics(StudyBase):
         self, *sources: Source, view: str = "raters", encoding: str | None = None
     ) -> pd.DataFrame:
         """The share of intruders found in filled sheets, with 95% intervals and chance."""
+        from vaxgraph.pipeline import topic_sheets
+
         return self._present(topic_sheets.score(self._folder, sources, view, encoding))

@@ -14,6 +14,7 @@ from vaxgraph.nlp.text import fold
 from vaxgraph.queries.changes.judgement import UNITS, Judgement
 from vaxgraph.queries.changes.question import Question
 from vaxgraph.queries.influencers import ranked
+from vaxgraph.queries.keywords import BY_TOPIC
 from vaxgraph.queries.verdicts.decide import CHANGED, TOO_LITTLE
 
 _CHOSEN = "as_chosen"
@@ -95,7 +96,10 @@ def _variants(question: Question) -> Iterator[tuple[str, Question]]:
         "no_coordinated": replace(part, drop_coordinated=True),
     }
     yield from ((name, replace(question, part=s)) for name, s in slices.items() if s != part)
-    tweets = question.context.tweets.filter("relevant").select("id", "text").collect()
+    relevant = question.context.tweets.filter("relevant")
+    tweets = relevant.select("id", "text", by_topic=BY_TOPIC).collect()
+    if tweets["by_topic"].any():
+        yield "no_adopted_topics", replace(question, only=tweets["id"].filter(~tweets["by_topic"]))
     matches = TermGroups({"paper": _PAPER_KEYWORDS}).match(fold(tweets["text"]))
     yield "paper_keywords", replace(question, only=tweets["id"].filter(matches.list.len() > 0))
 

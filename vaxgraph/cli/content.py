@@ -11,6 +11,36 @@ _SCORED = [
     flag("--second-pass", "Also rate the words that the lexicon lacks, from the whole study."),
     *SLICE,
 ]
+# How to read a file of dated numbers.
+DATED = [
+    option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="NAME",
+        help="A column of FILE. Repeat it for more. [default: all that hold numbers]",
+    ),
+    option(
+        "--where",
+        multiple=True,
+        metavar="COLUMN=VALUE",
+        callback=pairs("country=Iran"),
+        help="Read only these rows of FILE.",
+    ),
+    option(
+        "--kind",
+        type=click.Choice(SERIES_KINDS),
+        help="Running totals, counts of each period, or levels to take as they are. "
+        "[default: told from the values]",
+    ),
+    flag("--week-starts", "A date in FILE is the first day of its week, not the last."),
+    option("--lag", default=0, metavar="DAYS", help="Take emotion this many days later."),
+    count("--min-tweets", 1, _FEWEST),
+    option("--date-column", metavar="NAME", help="The column of FILE that holds the dates."),
+    option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Of dates like 01/02/2021."),
+    option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of FILE."),
+    option("--encoding", metavar="NAME", help="If FILE is not UTF-8, such as cp1256."),
+]
 
 COMMANDS = [
     command(
@@ -52,33 +82,7 @@ COMMANDS = [
         "Correlate happiness with anger, or both with the series in FILE.\n\n"
         "FILE is a table with a date and numbers, such as cases, for each day, week or month.",
         click.Argument(["series"], required=False, metavar="[FILE]"),
-        option(
-            "--column",
-            "columns",
-            multiple=True,
-            metavar="NAME",
-            help="A column of FILE. Repeat it for more. [default: all that hold numbers]",
-        ),
-        option(
-            "--where",
-            multiple=True,
-            metavar="COLUMN=VALUE",
-            callback=pairs("country=Iran"),
-            help="Read only these rows of FILE.",
-        ),
-        option(
-            "--kind",
-            type=click.Choice(SERIES_KINDS),
-            help="Running totals, counts of each period, or levels to take as they are. "
-            "[default: told from the values]",
-        ),
-        flag("--week-starts", "A date in FILE is the first day of its week, not the last."),
-        option("--lag", default=0, metavar="DAYS", help="Take emotion this many days later."),
-        count("--min-tweets", 1, _FEWEST),
-        option("--date-column", metavar="NAME", help="The column of FILE that holds the dates."),
-        option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Of dates like 01/02/2021."),
-        option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of FILE."),
-        option("--encoding", metavar="NAME", help="If FILE is not UTF-8, such as cp1256."),
+        *DATED,
         *_SCORED,
         method="emotion_correlation",
     ),

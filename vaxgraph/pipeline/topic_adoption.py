@@ -14,6 +14,10 @@ from vaxgraph.queries.topic_relevance import doubts, require_adoptable
 from vaxgraph.queries.topics import SHUFFLED, WORDING
 
 _EXAMPLES = 10
+_READ_THEM = (
+    "A vaccine topic's tweets without a keyword can be its stray part. Read these added ones, "
+    "drawn at random, and go back unless most are about vaccines:"
+)
 
 
 def adopt(folder: StudyFolder, asked: Sequence[int | str]) -> Result:
@@ -45,7 +49,7 @@ def adopt(folder: StudyFolder, asked: Sequence[int | str]) -> Result:
                 "intervals or none. Draw another with `vaxgraph labels sample`."
             )
         if added:
-            notes += ["Added tweets, drawn at random. Are they about vaccines?", *_examples(tweets)]
+            notes += [_READ_THEM, *_examples(tweets)]
         keep_neo4j_current(folder, done)
     table = counts.select(pl.lit(model.name).alias("model"), pl.lit(list(topics)).alias("topics"))
     return Result(table.hstack(counts.drop("tweets")), tuple(notes))

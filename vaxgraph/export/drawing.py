@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from vaxgraph.export.network import Network
 from vaxgraph.queries.layout import RADIUS, places, tied_pairs
@@ -15,7 +15,6 @@ Floats = NDArray[np.float64]
 CORE = 1000
 
 _SEED = 0
-_MOST_STEPS = 20
 _SMALLEST, _LARGEST = 3, 40
 
 
@@ -41,32 +40,26 @@ def positions(users: int, pairs: pl.DataFrame) -> Floats:
         return places(users, pairs).astype(float) if users else np.zeros((0, 2))
     a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
     ties = sparse.csr_array((np.ones(2 * len(a)), (np.r_[a, b], np.r_[b, a])), (users, users))
-    found, placed = np.zeros((users, 2)), np.zeros(users, bool)
-    found[:CORE] = places(CORE, pairs.filter(pl.col("b") < CORE))
-    placed[:CORE] = True
-    # A hub's followers need room in proportion to their number.
-    reach = np.sqrt(ties.sum(axis=1) / users) * RADIUS / 2
-    scatter = _in_a_disc(users)
-    for _ in range(_MOST_STEPS):
-        neighbours = ties @ placed.astype(float)
-        new = ~placed & (neighbours > 0)
-        if not new.any():
-            break
-        means = (ties @ np.column_stack([found, reach * placed]))[new] / neighbours[new, None]
-        found[new] = means[:, :2] + scatter[new] * means[:, 2:]
-        placed |= new
-    rest = np.flatnonzero(~placed)
-    found[rest] = _islands(ties[rest][:, rest], RADIUS / np.sqrt(users))
+    *_, hub = dijkstra(ties, indices=range(CORE), min_only=True, return_predecessors=True)
+    # Hubs are seldom tied themselves, so the ties between their followers count for them.
+    one, other = np.sort([hub[a], hub[b]], axis=0)
+    between = (
+        pairs.with_columns(a=one, b=other)
+        .filter(pl.col("a") != pl.col("b"))
+        .group_by("a", "b")
+        .agg(pl.sum("weight"))
+        .sort("a", "b")
+    )
+    # A component with one hub or none is an island, in a ring around the rest.
+    count, component = connected_components(ties, directed=False)
+    inland = np.isin(component, component[between["a"].to_numpy()])
+    flock = np.where(inland, hub, CORE + component)
+    centres = np.vstack([places(CORE, between), _in_a_disc(count, hole=0.8) * 1.4 * RADIUS])[flock]
+    found: Floats = ties @ centres / ties.sum(axis=1)[:, None]
+    room = np.sqrt(np.bincount(flock)[flock] / users) * RADIUS / 2
+    found += _in_a_disc(users)[::-1] * room[:, None]
+    found[:CORE] = centres[:CORE]
     return found
-
-
-def _islands(ties: sparse.csr_array, spacing: float) -> Floats:
-    """Each component as a cluster of its own, in a ring around the rest."""
-    count, island = connected_components(ties, directed=False)
-    centres = _in_a_disc(count, hole=0.8) * 1.5 * RADIUS
-    radii = spacing * np.sqrt(np.bincount(island, minlength=count))
-    spots: Floats = centres[island] + _in_a_disc(len(island))[::-1] * radii[island, None]
-    return spots
 
 
 def _in_a_disc(count: int, hole: float = 0) -> Floats:

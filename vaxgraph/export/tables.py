@@ -25,6 +25,7 @@ CHANCES = [f"p_{name}" for name in STANCES]
 COUNTS = ["tweets", *STANCES, *DEGREES]
 PROFILE = ["name", "bio", "location", "joined_at", "followers", "following", "verified"]
 
+_TOPIC = "^topic$"  # a pattern, since not every study has the column
 # Ids that we made, or that count the rows of a file, are stored with `row:`.
 _REAL_ID = ~pl.coalesce("record_id", "id").str.contains("row:[0-9a-f]") & (
     (pl.col("platform") != "twitter") | pl.col("id").str.contains(r"^[0-9]+$")
@@ -132,7 +133,12 @@ class Tables:
         months = self.context.periods(self.part, "month").select(
             pl.col("day").cast(pl.String), month="period"
         )
-        return self.context.tweets.join(days.join(months, "day").drop("day").lazy(), "id")
+        tweets = self.context.tweets.join(days.join(months, "day").drop("day").lazy(), "id")
+        topics = self.context.current_topics()
+        # With a fit for each brand, a tweet has no one topic.
+        if topics is None or topics.model.manifest.by_brand:
+            return tweets
+        return tweets.join(topics.assigned.select("id", "topic"), "id", "left")
 
     def _tweets(self) -> pl.DataFrame:
         # Excel rounds a long id, and leaves the one in a link alone.
@@ -140,7 +146,7 @@ class Tables:
         tweets = self._in_slice().select(
             *("id", "created_at", "month"),
             pl.col("author_id").alias("user_id"),
-            *("lang", "retweet", *LABELS, *CHANCES),
+            *("lang", "retweet", *LABELS, _TOPIC, *CHANCES),
             *([] if self.pseudonyms else [link.alias("link"), "text"]),
         )
         table = self.context.with_handles(tweets.collect(engine="streaming"))
@@ -148,7 +154,11 @@ class Tables:
         return table.select(*first, pl.exclude(first)).sort("created_at", "id")
 
     def _ids(self) -> Result:
-        tweets = self._in_slice().select("id", *LABELS, real=_REAL_ID).collect(engine="streaming")
+        tweets = (
+            self._in_slice()
+            .select("id", *LABELS, _TOPIC, real=_REAL_ID)
+            .collect(engine="streaming")
+        )
         real = tweets.filter("real").drop("real").sort(pl.col("id").str.len_bytes(), "id")
         if tweets.height and real.is_empty():
             raise NoDataError(

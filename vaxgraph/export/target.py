@@ -16,7 +16,7 @@ EXTENSIONS = (*NETWORKS, ".csv", ".xlsx", ".parquet", ".ids")
 
 _OUR_COLUMNS = {
     *("id", "created_at", "month", "user_id", "handle", "lang", "retweet", "link", "text", "class"),
-    *("source", "target", "source_handle", "target_handle", "weight", "kind"),
+    *("source", "target", "source_handle", "target_handle", "weight", "kind", "topic"),
     *(*LABELS, *CHANCES, *COUNTS, *PROFILE, *KIND_COUNTS.values()),
 }
 _OUR_MARKS = {"stance_source", "in_degree", "source_handle"}

@@ -18,7 +18,7 @@ def reordered(table: pl.DataFrame, given: pl.Schema, rules: dict[str, Rule]) -> 
         return _reranked(table)
     # Periods keep their order, since `before` precedes `after`.
     keys = [pl.col("period").rle_id()] if "period" in table else []
-    keys += [pl.col(name) for name in ("month", "direction") if name in table]
+    keys += [pl.col(name) for name in ("month", "topic") if name in table]
     if is_personal(given):
         for name in ("community", "group"):
             if name in table:

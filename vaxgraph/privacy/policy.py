@@ -19,6 +19,7 @@ class Rule(Enum):
     VALUE = auto()  # a value of a user attribute
     COMMUNITY = auto()  # its number, which follows the members' ids among equals
     WORDS = auto()  # from tweets
+    TOPIC = auto()  # its name, which is made of its words until the user gives one
     PROSE = auto()  # ours, around what a user may have given
     DAY = auto()
     MONTH = auto()
@@ -36,10 +37,10 @@ _TEXTS = {
         "month period day start previous split date side class was became stance stance_source "
         "lang kind emotion scoring step method theme other themes concern concerns keyword "
         "keywords brand brands signal signals measure verdict picture variant engine pending by "
-        "on version direction",
+        "on version",
     ),
-    **_each(Rule.USER, "user_id source target partner partner_id"),
-    **_each(Rule.PROSE, "note sentence tested homophily_by series model base"),
+    **_each(Rule.USER, "user_id source target"),
+    **_each(Rule.PROSE, "note sentence tested homophily_by series model base covers"),
     **_each(Rule.DAY, "first last before_first before_last after_first after_last"),
     **_each(Rule.WORDS, "word words"),
     **_each(Rule.DROP, "text example raw reason file"),
@@ -58,14 +59,9 @@ _IDENTIFYING = {
 # The numbers that a row about one user, tie or tweet may have. Totals need no list.
 _PERSONAL_NUMBERS = {
     *("rank", "degree", "in_degree", "out_degree", "interactions", "pagerank", "tweets"),
-    *("weight", "retweet", *CLASSES),
+    *("weight", "retweet", "topic", *CLASSES),
 }
-ID_OF_HANDLE = {
-    "handle": ("user_id", "partner_id", "partner"),
-    "partner_handle": ("partner_id", "partner"),
-    "source_handle": ("source",),
-    "target_handle": ("target",),
-}
+ID_OF_HANDLE = {"handle": "user_id", "source_handle": "source", "target_handle": "target"}
 
 
 def is_personal(schema: pl.Schema) -> bool:
@@ -77,13 +73,15 @@ def is_personal(schema: pl.Schema) -> bool:
 def rule_for(name: str, schema: pl.Schema) -> Rule | None:
     """None for a column that nobody has decided."""
     dtype = schema[name]
+    if name == "name" and "topic" in schema and "user_id" not in schema:
+        return Rule.TOPIC
     if name in _IDENTIFYING or name.startswith(ATTRIBUTE_PREFIX):
         return Rule.DROP
     if name in ID_OF_HANDLE:
-        return Rule.HANDLE if any(own in schema for own in ID_OF_HANDLE[name]) else Rule.DROP
+        return Rule.HANDLE if ID_OF_HANDLE[name] in schema else Rule.DROP
     if (shared := _by_table(name, schema)) is not None:
         return shared
-    if dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
+    if dtype.is_numeric() or dtype in (pl.Boolean, pl.Null, pl.List(pl.Int64)):
         if _TEXTS.get(name) == Rule.USER:
             return Rule.USER
         return Rule.KEEP if name in _PERSONAL_NUMBERS or not is_personal(schema) else None
@@ -104,6 +102,8 @@ def _by_table(name: str, schema: pl.Schema) -> Rule | None:
     if name in ("mentions", "replies", "retweets", "quotes") and is_personal(schema):
         # Beside a weight they are its parts, and otherwise a tweet's public counts.
         return Rule.KEEP if "weight" in schema else Rule.DROP
+    if name == "weight" and is_personal(schema) and schema[name].is_float():
+        return Rule.DROP  # a topic's in one tweet
     if name in EMOTIONS and is_personal(schema):
         return Rule.ROUNDED
     return Rule.COMMUNITY if name == "community" else None

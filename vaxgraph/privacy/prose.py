@@ -10,7 +10,7 @@ WITHHELD = "(withheld)"
 _OUR_FILES = r"(?:study|keywords|brands|themes|engine|secret)\.toml|report\.html"
 _EXTENSIONS = "[ct]sv|txt|jsonl?|ndjson|js|xlsx?|parquet|zip|gz|bz2|xz|zst|tar|toml|html?"
 _GONE = re.compile(
-    r"(?:\w+://|www\.)\S*[^\s.,;:)]"
+    r"(?:\w+://|www\.|\b[\w.-]+\.[a-z]{2,}/)\S*[^\s.,;:)]"
     r"|(?<![^\s('\"`])(?:~?/|\.\.?/|[A-Za-z]:\\)[^\s'\"`]*[^\s.,;:)'\"`]"
     rf"|(?<![^\s('\"`])(?!(?:{_OUR_FILES})\b)[^\s('\"`]+\.(?:{_EXTENSIONS})\b"
     r"|\bname:[^,;.]+",

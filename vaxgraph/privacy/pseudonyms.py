@@ -73,7 +73,7 @@ class Pseudonyms:
         columns = {name: self.names(given[name]) for name in ids}
         for name, rule in rules.items():
             if rule == Rule.HANDLE:
-                columns[name] = next(columns[own] for own in ID_OF_HANDLE[name] if own in ids)
+                columns[name] = columns[ID_OF_HANDLE[name]]
             elif rule not in (Rule.USER, Rule.DROP):
                 columns[name] = self._column(given[name], rule)
         table = pl.DataFrame(
@@ -100,6 +100,8 @@ class Pseudonyms:
                 return self._keyed.shuffled(column)
             case Rule.WORDS:
                 return self._words(column)
+            case Rule.TOPIC:
+                return self._topic_names(column)
             case Rule.PROSE:
                 texts = column.drop_nulls().unique()
                 return column.replace(texts, pl.Series(map(self.note, texts), dtype=pl.String))
@@ -128,6 +130,12 @@ class Pseudonyms:
             return column.list.eval(pl.element().filter(pl.element().is_in(fit)))
         shown = self.words.fit(column) | column.is_null() | column.eq_missing(OTHERS)
         return column.set(~shown, WITHHELD)
+
+    def _topic_names(self, names: pl.Series) -> pl.Series:
+        topics = self._state.topics()
+        own = names.is_in(list(topics.model.names.values()) if topics else [])
+        made = self._words(names.str.split(" ")).list.join(" ").replace("", WITHHELD)
+        return self._column(names, Rule.PROSE).zip_with(own, made)
 
     def _coarse(self, column: pl.Series, rule: Rule) -> pl.Series:
         dates = self._state.plan.settings.dates

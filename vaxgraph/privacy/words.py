@@ -79,30 +79,35 @@ class Words:
 
     @cached_property
     def _rare_names(self) -> pl.Series:
-        """The display names, and their words, that few users have."""
+        """The display names, their words and the words of handles, that few users have."""
         # An author without a handle has the id name:NAME, or name:NAME|DAY_JOINED.
         shown = pl.coalesce("name", pl.col("id").str.extract(r"name:([^|]+)")).alias("name")
         names = self._state.table("users").group_by(shown).len().drop_nulls().collect()
         parts = words(fold(names["name"]))
+        of_handles = pl.col("handle").str.extract_all(r"\p{L}{4,}").list.unique()
+        pieces = self._state.table("users").select(len=pl.lit(1, pl.UInt32), word=of_handles)
         borne = pl.concat(
             [
+                pieces.explode("word").collect(),
                 names.select("len", word=parts.list.unique()).explode("word"),
                 names.select("len", word=parts.list.join("")).filter(parts.list.len() > 1),
             ]
         )
-        return borne.group_by("word").agg(pl.sum("len")).filter(pl.col("len") < FEWEST)["word"]
+        counts = borne.group_by("word").agg(pl.sum("len"))
+        return counts.filter(pl.col("len") < FEWEST, pl.col("word").str.contains(r"\p{L}"))["word"]
 
     def _in_lower_case(self, names: pl.Series) -> pl.Series:
         """Those that tweets mostly write without a capital, as they do no name. In one list."""
         cased = names.filter(names != names.str.to_uppercase())
         if cased.is_empty():
             return cased.implode()
-        texts = self._state.table("tweets").select("text")
+        texts = self._state.table("tweets").filter(~pl.col("retweet")).select("text")
         # Chosen by the text, so that the order of loading does not matter.
         step = 1 + texts.select(pl.len()).collect().item() // _BATCH
         word = pl.col("word")
         written = (
             texts.filter(pl.col("text").hash() % step == 0)
+            .unique()
             .select(word=pl.col("text").str.extract_all(r"[@#/]?[\w.]*\w"))
             .explode("word")
             .group_by("word")

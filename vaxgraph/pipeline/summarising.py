@@ -19,10 +19,9 @@ from vaxgraph.pipeline.summary_store import Summary, read_summaries, save_summar
 from vaxgraph.pipeline.topic_store import _read, write_json
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.topic_model import StoredTopics, listed
-from vaxgraph.queries.topics import assigned_tweets
+from vaxgraph.queries.topics import WORDING, assigned_tweets
 from vaxgraph.topics import encoder
 from vaxgraph.topics.lemmas import LANGUAGES
-from vaxgraph.topics.sampling import draw_sample
 from vaxgraph.topics.summaries.candidates import Candidates, candidates
 from vaxgraph.topics.summaries.scorer import Example, Scorer, cross_validated, rouge, train
 from vaxgraph.topics.summaries.subject import Background
@@ -161,9 +160,8 @@ def _drafts(
 
 def _sample(tweets: pl.DataFrame, seed: int) -> pl.DataFrame:
     """The `id` and `text` of random tweets, with copies of a text passed over."""
-    distinct = tweets.group_by("text").agg(pl.min("id"))
-    drawn, _ = draw_sample(distinct["text"], SAMPLE, seed)
-    return drawn.join(distinct, "text", maintain_order="left").select("id", "text")
+    distinct = tweets.select("id", "text").sort("id").filter(WORDING.is_first_distinct())
+    return distinct[np.random.default_rng(seed).permutation(distinct.height)[:SAMPLE]]
 
 
 def _notes(drafts: list[_Draft], request: Request) -> list[str]:

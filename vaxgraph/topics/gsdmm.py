@@ -4,9 +4,7 @@ The sampler is theirs, with a word counted once in a text, but it draws texts in
 twentieth of them leave their topics together, and each draws a new one given all the others.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,70 +13,89 @@ from scipy.special import gammaln
 from vaxgraph.topics.method import (
     Candidate,
     Corpus,
+    Fitter,
     generative,
-    softmax,
+    tally,
     word_chances,
     word_weights,
 )
 from vaxgraph.topics.recipe import Recipe
 from vaxgraph.topics.tokens import Floats, Numbers
+from vaxgraph.topics.weighing import WholeTopics
 
 _ALPHA, _BETA = 0.1, 0.1
-_SWEEPS, _BLOCKS = 30, 20
+_SWEEPS, _BLOCKS = 12, 20
+_SPARE_TOPICS = 15
 
 
-@dataclass(frozen=True)
-class GsdmmTopics:
-    """The log chance of each word (a row) in each topic, of each topic, and each word's weight."""
-
-    log_chances: Floats
-    log_prior: Floats
-    word_weights: Floats
-
-    def weights(self, counts: csr_array) -> Floats:
-        return softmax(_held(counts, self.word_weights) @ self.log_chances + self.log_prior)
-
-    def only(self, topics: Numbers) -> Self:
-        return replace(
-            self, log_chances=self.log_chances[:, topics], log_prior=self.log_prior[topics]
-        )
+def prepare(corpus: Corpus, recipe: Recipe) -> Fitter:
+    return partial(_fit, corpus, recipe)
 
 
-def candidates(corpus: Corpus, sizes: Sequence[int], recipe: Recipe) -> Iterator[Candidate]:
+def clusters(counts: csr_array, weights: Floats, size: int, random: np.random.Generator) -> Numbers:
+    """Return one of `size` topics for each text, given what each word counts for.
+
+    Moving one text at a time cannot part two subjects that share a topic. So the sampler starts
+    with topics to spare, and goes on after the likeliest pairs have been merged.
+    """
+    held, many = _held(counts, weights), size + _SPARE_TOPICS
+    topic = _sample(held, random.integers(many, size=held.shape[0]), many, random)
+    return _sample(held, _merged(held, topic, size), size, random)
+
+
+def _fit(corpus: Corpus, recipe: Recipe, size: int) -> Candidate:
     weights = word_weights(corpus.counts, recipe.weighting)
-    held = _held(corpus.counts, weights)
-    for size in sizes:
-        random = np.random.default_rng(recipe.seed)
-        topic = _sample(held, random.integers(size, size=held.shape[0]), size, random)
-        uses, texts = _tally(held, topic, size)
-        uses, texts = uses[:, texts > 0], texts[texts > 0]
-        logs = np.log(word_chances(uses, _BETA)), np.log(texts / texts.sum())
-        topics = GsdmmTopics(*(log.astype(np.float32) for log in logs), weights)
-        yield generative(topics, uses, _BETA, corpus)
+    drawn = clusters(corpus.counts, weights, size, np.random.default_rng(recipe.seed))
+    _, topic, texts = np.unique(drawn, return_inverse=True, return_counts=True)
+    uses = tally(_held(corpus.counts, weights), topic, len(texts))
+    evidence = np.log(word_chances(uses, _BETA)) * weights[:, None]
+    topics = WholeTopics(evidence.astype(np.float32), np.log(texts / len(topic), dtype=np.float32))
+    return generative(topics, uses, _BETA, corpus)
 
 
 def _held(counts: csr_array, weights: Floats) -> csr_array:
     return csr_array((weights[counts.indices], counts.indices, counts.indptr), counts.shape)
 
 
-def _tally(held: csr_array, topic: Numbers, size: int) -> tuple[Floats, Numbers]:
-    """Return each word's (row's) uses in each topic, and each topic's texts."""
-    cells = held.indices * size + np.repeat(topic, np.diff(held.indptr))
-    uses = np.bincount(cells, held.data, held.shape[1] * size).reshape(-1, size)
-    return uses, np.bincount(topic, minlength=size)
-
-
 def _sample(held: csr_array, topic: Numbers, size: int, random: np.random.Generator) -> Numbers:
-    uses, texts = _tally(held, topic, size)
-    blocks = [(slice(start, None, _BLOCKS), held[start::_BLOCKS]) for start in range(_BLOCKS)]
+    uses, texts = tally(held, topic, size), np.bincount(topic, minlength=size)
+    blocks = [(topic[start::_BLOCKS], held[start::_BLOCKS]) for start in range(_BLOCKS)]
     for _ in range(_SWEEPS):
-        for rows, block in blocks:
-            own_uses, own_texts = _tally(block, topic[rows], size)
-            uses, texts = uses - own_uses, texts - own_texts
-            total = uses.sum(axis=0) + _BETA * len(uses)
+        for own, block in blocks:
+            uses -= tally(block, own, size)
+            texts -= np.bincount(own, minlength=size)
+            totals = uses.sum(axis=0) + _BETA * len(uses)
             logits = block @ np.log(uses + _BETA) + np.log(texts + _ALPHA)
-            logits += gammaln(total) - gammaln(total + block.sum(axis=1)[:, None])
-            topic[rows] = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
-            own_uses, own_texts = _tally(block, topic[rows], size)
-            uses, texts = uses + own_uses, texts + own_texts
+            logits += gammaln(totals) - gammaln(totals + block.sum(axis=1)[:, None])
+            own[:] = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
+            uses += tally(block, own, size)
+            texts += np.bincount(own, minlength=size)
     return topic
+
+
+def _merged(held: csr_array, topic: Numbers, size: int) -> Numbers:
+    """Merge the pair of topics that costs the words the least likelihood, until `size` are left."""
+    topic = np.unique(topic, return_inverse=True)[1]
+    uses = tally(held, topic, topic.max() + 1)
+    gains = np.array([_gains(uses, one) for one in range(uses.shape[1])])
+    for _ in range(len(gains) - size):
+        kept, gone = sorted(np.unravel_index(gains.argmax(), gains.shape))
+        uses[:, kept] += uses[:, gone]
+        uses, gains = np.delete(uses, gone, 1), np.delete(np.delete(gains, gone, 0), gone, 1)
+        gains[kept] = gains[:, kept] = _gains(uses, kept)
+        topic = np.where(topic == gone, kept, topic - (topic > gone))
+    return topic
+
+
+def _gains(uses: Floats, one: int) -> Floats:
+    """Return the change in the words' log likelihood if one topic were merged with each other."""
+
+    def joined(own: Floats, others: Floats, prior: float) -> Floats:
+        apart = gammaln(own + prior) + gammaln(others + prior) - gammaln(prior)
+        return np.asarray(gammaln(own + others + prior) - apart)
+
+    shared, totals = uses[uses[:, one] > 0], uses.sum(axis=0)
+    gains = joined(shared[:, [one]], shared, _BETA).sum(axis=0)
+    gains -= joined(totals[one], totals, _BETA * len(uses))
+    gains[one] = -np.inf
+    return np.asarray(gains)

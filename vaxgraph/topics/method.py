@@ -1,25 +1,20 @@
-"""What the three methods take, give and share."""
+"""What the three methods take, give and share.
 
+Each method's module has `prepare(corpus, recipe)`, which returns a `Fitter`.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from vaxgraph.topics.tokens import Floats, Numbers, Tokens
+from vaxgraph.topics.weighing import Topics
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-
-class Topics(Protocol):
-    """The fitted topics of one language: a dataclass of arrays, which are what is stored."""
-
-    def weights(self, counts: "csr_array") -> Floats:
-        """Return each text's weights, which sum to 1. Every text must hold a word."""
-
-    def only(self, topics: Numbers) -> Self:
-        """Keep the given topics, in the given order."""
 
 
 @dataclass(frozen=True)
@@ -34,35 +29,37 @@ class Corpus:
 
 @dataclass(frozen=True)
 class Candidate:
-    """Topics, with a row for each: every word's score as its name, and a point for the map."""
+    """Topics, with a row for each: every word's score as its name, and a point for the map.
+
+    `agrees` says of some held-out texts whether the encoder gives them the same topic.
+    """
 
     topics: Topics
     scores: Floats
     points: Floats
     perplexity: float | None = None
+    agrees: tuple[bool, ...] = ()
+
+
+Fitter = Callable[[int], Candidate]
 
 
 def word_weights(counts: "csr_array", weighting: str) -> Floats:
     """Return what one use of each word counts for: 1, or its IDF scaled to keep the total."""
     if weighting == "counts":
         return np.ones(counts.shape[1], np.float32)
-    uses = counts.sum(axis=0)
-    idf = np.log(counts.shape[0] / np.bincount(counts.indices, minlength=len(uses))) + 1e-3
-    return np.asarray(idf * uses.sum() / (idf * uses).sum(), np.float32)
+    uses, rarity = counts.sum(axis=0), idf(counts)
+    return np.asarray(rarity * uses.sum() / (rarity * uses).sum(), np.float32)
 
 
-def generative(topics: Topics, uses: Floats, smoothing: float, corpus: Corpus) -> Candidate:
-    """Describe topics that are distributions of words, from each word's (row's) `uses` in each.
+def idf(counts: "csr_array") -> Floats:
+    return np.asarray(np.log((counts.shape[0] + 1) / counts.sign().sum(axis=0)))
 
-    A word scores p log(p / its share of all words), its part in the topic's divergence from the
-    corpus. Plain p would head every topic with the same common words.
-    """
-    chances = word_chances(uses, smoothing).T
-    overall = word_chances(uses.sum(axis=1, keepdims=True), smoothing).T
-    scores = np.where(uses.T >= 0.5, chances * np.log(chances / overall), -np.inf)
-    return Candidate(
-        topics, scores, np.sqrt(chances), _perplexity(topics, chances, corpus.held_out)
-    )
+
+def tally(held: "csr_array", topic: Numbers, size: int) -> Floats:
+    """Return each word's (row's) uses in each topic, given one topic for each text."""
+    cells = held.indices.astype(np.intp) * size + np.repeat(topic, np.diff(held.indptr))
+    return np.bincount(cells, held.data, held.shape[1] * size).reshape(-1, size).astype(float)
 
 
 def word_chances(uses: Floats, smoothing: float) -> Floats:
@@ -70,9 +67,16 @@ def word_chances(uses: Floats, smoothing: float) -> Floats:
     return np.asarray((uses + smoothing) / (uses.sum(axis=0) + smoothing * len(uses)))
 
 
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+def generative(topics: Topics, uses: Floats, smoothing: float, corpus: Corpus) -> Candidate:
+    """Describe topics that are distributions of words, from each word's (row's) `uses` in each.
+
+    A word with the share p of a topic scores p log(p / its share of all words), its part in the
+    topic's divergence from the corpus. Plain p would head every topic with the same common words.
+    """
+    shares = word_chances(uses, 1e-9).T
+    scores = shares * np.log(shares / (uses.sum(axis=1) / uses.sum()))
+    chances = word_chances(uses, smoothing)
+    return Candidate(topics, scores, np.sqrt(shares), _perplexity(topics, chances, corpus.held_out))
 
 
 def _perplexity(topics: Topics, chances: Floats, texts: Tokens) -> float | None:
@@ -82,5 +86,5 @@ def _perplexity(topics: Topics, chances: Floats, texts: Tokens) -> float | None:
         return None
     rows, asked = np.unique(texts.text[odd], return_inverse=True)
     weights = topics.weights(texts.only(~odd).counts()[rows])
-    found = (weights[asked] * chances.T[texts.word[odd]]).sum(axis=1)
+    found = (weights[asked] * chances[texts.word[odd]]).sum(axis=1)
     return float(np.exp(-np.log(found).mean()))

@@ -3,7 +3,6 @@
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -15,12 +14,11 @@ from vaxgraph.core.errors import StudyError
 from vaxgraph.nlp.text import fold
 from vaxgraph.topics.card import Card
 from vaxgraph.topics.coherence import TOP_WORDS, coherence
-from vaxgraph.topics.method import Topics
 from vaxgraph.topics.tokens import Floats, Numbers
 from vaxgraph.topics.vocabulary import Vocabulary
+from vaxgraph.topics.weighing import MixedTopics, Topics, WholeTopics
 
 FORMAT = 1
-_CLASSES = {"lda": "LdaTopics", "gsdmm": "GsdmmTopics", "embedding": "EmbeddingTopics"}
 _TEXTS_AT_ONCE = 25_000
 # Words times topics: what is weighed together then stays in the processor's cache.
 _CELLS_AT_ONCE = 200_000
@@ -110,8 +108,7 @@ class TopicModel:
             if stored["format"] > FORMAT:
                 raise StudyError(f"A newer vaxgraph made the topics in {folder}. Upgrade to it.")
             card = msgspec.convert(stored["card"], Card)
-            method = card.recipe.method
-            kind = getattr(import_module(f"vaxgraph.topics.{method}"), _CLASSES[method])
+            kind = MixedTopics if card.recipe.method == "lda" else WholeTopics
             parts = {}
             for lang in card.languages:
                 with np.load(folder / f"{lang}.npz") as arrays:

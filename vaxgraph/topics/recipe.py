@@ -22,7 +22,7 @@ class Recipe:
 
     method: str = "lda"
     topics: int | None = None
-    fewest: int = 5
+    fewest: int = 4
     most: int = 30
     weighting: str = "counts"
     encoder: str = DEFAULT_ENCODER

@@ -165,7 +165,7 @@ def test_the_terminal_and_the_report_show_each_verdict(study, table):
         assert row["sentence"] in shown
         assert row["sentence"] in page
     assert table.loc["homophily", "picture"] in shown
-    assert page.split('id="verdicts"')[1].split("</section>")[0].count("<circle") == 4 * 17
+    assert page.count('class="chart" id="blocks-') == 4
 
 
 def test_the_terminal_keeps_the_step_apart_from_the_description(study, table):

@@ -1,55 +1,204 @@
 """Running the analyses that a report shows."""
 
-from datetime import date
+import json
+import re
+from collections.abc import Callable
 from importlib.metadata import version
+from importlib.resources import files
+
+import polars as pl
 
 from vaxgraph.core.errors import NoDataError
-from vaxgraph.core.result import Result
+from vaxgraph.core.result import PeriodNetwork, Result
 from vaxgraph.core.slice import Slice
+from vaxgraph.core.vocabulary import WHOLE_SLICE
+from vaxgraph.pipeline.engines import engine_name
+from vaxgraph.pipeline.files import file_digest
+from vaxgraph.pipeline.stages import Pipeline
+from vaxgraph.pipeline.state import State
+from vaxgraph.pipeline.status import status
+from vaxgraph.queries import layout, overview
 from vaxgraph.queries.changes.question import Question
-from vaxgraph.queries.classes import class_table
+from vaxgraph.queries.class_views import classes
 from vaxgraph.queries.compare import compare, data_notes
+from vaxgraph.queries.concerns import concern_series
 from vaxgraph.queries.context import Context
+from vaxgraph.queries.correlation import emotion_correlation
+from vaxgraph.queries.emotion import emotion_series
 from vaxgraph.queries.influencers import influencers
+from vaxgraph.queries.keywords import keyword_table
+from vaxgraph.queries.peaks import emotion_peaks
+from vaxgraph.queries.remembering import Remembering
+from vaxgraph.queries.scoring import Scoring
 from vaxgraph.queries.stance import stance_series
-from vaxgraph.report.findings import Findings
+from vaxgraph.queries.themes import theme_table
+from vaxgraph.queries.words import frequent_words
+from vaxgraph.report import findings
+from vaxgraph.report.choices import Choices, Series
+from vaxgraph.report.disclosure import Disclosure
+from vaxgraph.report.findings import ALL, PEAKS, SIDES, WEEK, Findings
+from vaxgraph.report.gather_topics import gather_topics
+from vaxgraph.report.timeline import Timeline
+
+# More than this is unreadable, and makes the page large and slow.
+MOST_USERS, MOST_LINES = 600, 12_000
+_WORDS, _ATTRIBUTES, _SERIES = 80, 2, 3
+_USUAL_SERIES = ("case|confirmed|ابتلا|مبتلا", "death|فوت|مرگ")
+_WHOLE = Slice()
 
 
 def gather_findings(
-    context: Context, summary: Result, split: str | date | None, threshold: int | None
+    pipeline: Pipeline, opened: Context, state: State, choices: Choices, shown: Disclosure
 ) -> Findings:
-    settings, whole = context.settings, Slice()
-    day = None if split is None else settings.dates.parse_day(split)
-    if day:
-        context.span_around(whole, day)
-    classes = ranked = comparison = table = None
-    missing = [] if day else ["No date was given with --split, so no periods are compared."]
+    context, split = Remembering.of(opened), choices.split
+    summary = status(pipeline, state)
+    daily = overview.relevant_share(context, "day")
+    timeline = Timeline.of(daily, context.settings.dates, split)
+    parts = {ALL: _WHOLE}
+    if split:
+        parts |= dict(zip(SIDES, (Slice(until=split), Slice(since=split)), strict=True))
+    people, networks, no_authors = None, None, ""
     try:
-        classes, ranked = class_table(context, whole), influencers(context, whole)
-        if day:
-            question = Question(context, whole, [day], threshold)
-            comparison = compare(question)
-            table = comparison.result.noting(*data_notes(question))
+        context.require_authors()
     except NoDataError as error:
-        missing = [str(error)]
+        no_authors = str(error)
+    else:
+        ranked = influencers(context, _WHOLE)
+        people = _people(context, shown.ranking(ranked))
+        if split:
+            question = Question(context, _WHOLE, [split], choices.threshold)
+            networks = _networks(question, shown.names(ranked.table), shown)
+    scoring = Scoring(context, pipeline.folder.path)
     return Findings(
-        status=summary,
-        stance=stance_series(context, whole),
-        classes=classes,
-        influencers=ranked,
-        comparison=table,
-        blocks=comparison.blocks if comparison else None,
-        networks=comparison.networks if comparison else None,
-        split=None if split is None else str(split),
-        split_day=day,
-        missing=tuple(missing),
-        settings={
-            "vaxgraph": version("vaxgraph"),
-            "Stance model": context.labelling.model,
-            "Time zone": settings.timezone,
-            "Calendar": settings.calendar,
-            "Class majority": f"more than {settings.class_majority}%",
-            "Ties": ", ".join(whole.ties),
-            **({"Threshold": f"{comparison.threshold:,} interactions"} if comparison else {}),
+        status=shown.result(summary.noting(*state.plan.notes)),
+        warnings=state.plan.notes,
+        settings=context.settings,
+        labelling=context.labelling,
+        versions=_versions(pipeline),
+        pseudonyms=shown.pseudonyms is not None,
+        timeline=timeline,
+        relevance={
+            step: overview.relevant_share(context, step) for step in (timeline.steps[0], "day")
+        },
+        around=keyword_table(context, _WHOLE, "share", split).table if split else None,
+        admitted=overview.admitted(context),
+        stances=_stances(context, timeline, parts, shown),
+        emotions=_emotions(scoring, parts, choices.series),
+        content=findings.Content(
+            themes=theme_table(context, _WHOLE).table,
+            correlations=theme_table(context, _WHOLE, "correlation").table,
+            concerns=concern_series(context, _WHOLE),
+            brands=overview.brand_stances(context),
+            words=shown.counted_words(frequent_words(context, _WORDS)),
+        ),
+        topics=gather_topics(context, timeline.steps[0], shown),
+        no_authors=no_authors,
+        people=people,
+        networks=networks,
+    )
+
+
+def _stances(
+    context: Context, timeline: Timeline, parts: dict[str, Slice], shown: Disclosure
+) -> findings.Stances:
+    by_attribute = {}
+    for name, groups in list(overview.grouping_attributes(context))[:_ATTRIBUTES]:
+        table = stance_series(context, _WHOLE, WHOLE_SLICE, attribute=name).table
+        by_attribute[name] = shown.result(Result(table.filter(pl.col("group").is_in(groups)))).table
+    return findings.Stances(
+        series={step: stance_series(context, _WHOLE, step) for step in timeline.steps},
+        totals=_each(parts, lambda part: stance_series(context, part, WHOLE_SLICE)),
+        by_attribute=by_attribute,
+        sources=overview.label_sources(context),
+    )
+
+
+def _emotions(
+    scoring: Scoring, parts: dict[str, Slice], series: Series | None
+) -> findings.Emotions:
+    step = overview.finest_step(scoring, PEAKS.min_tweets)
+    correlation = outside = None
+    if series:
+        asked = series.comparison()
+        correlation = emotion_correlation(scoring, _WHOLE, asked, series.min_tweets)
+        drawn = _worth_drawing(correlation.table, series.named)
+        outside = overview.outside_means(scoring.context, asked, step, drawn)
+    return findings.Emotions(
+        step=step,
+        series=emotion_series(scoring, _WHOLE, step, WEEK if step == "day" else 1),
+        totals=_each(parts, lambda part: emotion_series(scoring, part, WHOLE_SLICE)),
+        peaks=emotion_peaks(scoring, _WHOLE, step, *PEAKS),
+        correlation=correlation,
+        outside=outside,
+    )
+
+
+def _each(parts: dict[str, Slice], analysis: Callable[[Slice], Result]) -> dict[str, Result]:
+    return {name: analysis(part) for name, part in parts.items()}
+
+
+def _worth_drawing(correlations: pl.DataFrame, named: bool) -> list[str]:
+    """Of a file's many columns, those that read as cases and deaths. Never the best correlated."""
+    series = correlations.select("series", "kind").unique(maintain_order=True)
+    names = series["series"].to_list()
+    if named or len(names) <= _SERIES:
+        return names[:_SERIES]
+    counts_first = series.sort(pl.col("kind") != "count", maintain_order=True)["series"]
+    found = ([n for n in counts_first if re.search(usual, n, re.I)] for usual in _USUAL_SERIES)
+    return list(dict.fromkeys(each[0] for each in found if each)) or names[:_SERIES]
+
+
+def _people(context: Context, ranking: Result) -> findings.People:
+    def view(name: str, by: str = "month") -> Result:
+        return classes(context, _WHOLE, name, by, users=False, wrong=None)
+
+    return findings.People(
+        classes=view("shares"),
+        overall=view("shares", WHOLE_SLICE).table,
+        tweets_per_user=view("tweets").table,
+        moves=overview.all_moves(view("moves").table),
+        ranking=ranking,
+        ranked_classes=influencers(context, _WHOLE, view="classes").table,
+    )
+
+
+def _networks(question: Question, names: pl.DataFrame, shown: Disclosure) -> findings.Networks:
+    found = compare(question)
+    return findings.Networks(
+        comparison=shown.result(found.result.noting(*data_notes(question))),
+        blocks=found.blocks.table,
+        drawings={
+            side: drawing(network, names)
+            for side, network in zip(SIDES, found.networks, strict=True)
         },
     )
+
+
+def drawing(network: PeriodNetwork, names: pl.DataFrame) -> findings.Drawing:
+    """Place the most active users. Only those in `names` can be recognised."""
+    users = network.users.sort("interactions", "user_id", descending=[True, False]).head(MOST_USERS)
+    pairs = layout.tied_pairs(users["user_id"], network.ties)
+    drawn = pairs.head(MOST_LINES)
+    x, y = layout.places(users.height, drawn).T
+    users = users.join(names, "user_id", "left", maintain_order="left")
+    return findings.Drawing(
+        users.select("user", "class", "interactions", x=x, y=y),
+        drawn,
+        complete=users.height == network.users.height and drawn.height == pairs.height,
+    )
+
+
+def _versions(pipeline: Pipeline) -> dict[str, str]:
+    annotator = pipeline.annotator
+    card = (files("vaxgraph.nlp.concerns") / "card.json").read_bytes()
+    lists = {"Keywords": annotator.keywords, "Brands": annotator.brands, "Themes": annotator.themes}
+    if annotator.lexicon:
+        lists["Emotion lexicon"] = annotator.lexicon
+    return {
+        "vaxgraph": version("vaxgraph"),
+        "Stance model": f"{annotator.model.name}, fingerprint {annotator.model.fingerprint[:16]}",
+        "Concern model": f"fingerprint {json.loads(card)['fingerprint']}",
+        "Emotion lexicon": "that of this release",
+        **{name: f"the study's file, digest {file_digest(at)[:8]}" for name, at in lists.items()},
+        "Graph engine": engine_name(pipeline.folder),
+    }

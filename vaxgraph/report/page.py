@@ -2,112 +2,100 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import jinja2
-import polars as pl
+from markupsafe import Markup
 
 from vaxgraph.core.colours import COLOURS
-from vaxgraph.core.vocabulary import CLASSES, STANCES
-from vaxgraph.report import series, style
-from vaxgraph.report.blocks import draw_blocks
+from vaxgraph.report import charts, parts
 from vaxgraph.report.findings import Findings
-from vaxgraph.report.months import Months
-from vaxgraph.report.network import draw_network
+from vaxgraph.report.parts import Lacking, Panel, Section
+from vaxgraph.report.sections import (
+    about,
+    attention,
+    emotion,
+    network,
+    people,
+    stance,
+    themes,
+    topics,
+    words,
+)
+from vaxgraph.report.wording import percent, printable
 
-_SIDES = ("before", "after")
-# Each measure's title, meaning and number of decimals.
-_MEASURES = {
-    "in_degree": ("Mean in-degree", "Ties per user", 2),
-    "density": ("Density", "Share of the possible ties that exist", 3),
-    "clustering": ("Clustering", "How often a user's partners are tied to each other", 3),
-    "path_length": ("Path length", "Mean steps between users who are connected", 2),
-    "homophily": ("Homophily", "Ties within a class: 0 is chance, 1 is closed camps", 3),
-}
+_SECTIONS = (
+    attention.section,
+    stance.section,
+    emotion.section,
+    themes.section,
+    words.section,
+    topics.section,
+    people.classes,
+    people.influencers,
+    network.section,
+    about.section,
+)
 
 
-def render(findings: Findings) -> str:
-    """Return the report as one HTML page that needs no network.
+def sections_of(findings: Findings) -> list[Section]:
+    return [section(findings) for section in _SECTIONS]
 
-    The same findings give the same page. It names the influencers and nobody else.
-    """
-    months = Months.of(findings)
-    figures = {"stance": series.stance_chart(findings.stance.table, months)}
-    if findings.classes is not None:
-        figures["classes"] = series.class_chart(findings.classes.table, months)
-    rankings: dict[str, list[dict[str, Any]]] = {}
-    if findings.influencers is not None and findings.influencers.table.height:
-        figures["influencers"] = series.influencer_chart(findings.influencers.table, months)
-        rankings = _rankings(findings.influencers.table)
-    names = {user["user_id"]: user["label"] for users in rankings.values() for user in users}
-    periods = dict(zip(_SIDES, findings.networks, strict=True)) if findings.networks else {}
-    drawings = {
-        side: draw_network(network, names)
-        for side, network in periods.items()
-        if network.users.height
-    }
-    figures |= {side: drawing.figure for side, drawing in drawings.items()}
-    scripts = [
-        (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
-        (files("vaxgraph.report") / "templates" / "report.js").read_text(encoding="utf-8"),
-    ]
+
+def plotly_script() -> str:
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+
+
+def render(findings: Findings, sections: Sequence[Section]) -> str:
+    """Return one HTML page that needs no network. The same findings give the same page."""
+    own = (files("vaxgraph.report") / "templates" / "report.js").read_text("utf-8")
     return _template().render(
-        findings=findings,
-        status=findings.status.table.row(0, named=True),
-        months=months,
-        figures=figures,
-        rankings=rankings,
-        busiest=max(rankings, key=lambda m: sum(u["degree"] for u in rankings[m]), default=None),
-        periods=periods,
-        drawings=drawings,
-        block_charts=draw_blocks(findings.blocks.table) if findings.blocks else {},
-        scripts=scripts,
+        found=findings,
+        sections=sections,
+        notes=_each_once(findings, sections),
+        data={"pictures": parts.pictures(sections), "sheets": parts.sheets(sections)},
+        scripts=[plotly_script(), own],
     )
 
 
-def _rankings(table: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    rankings: dict[str, list[dict[str, Any]]] = {}
-    for user in table.sort("month", "rank").iter_rows(named=True):
-        user["label"] = style.user_label(user["user_id"], user["handle"])
-        rankings.setdefault(user["month"], []).append(user)
-    return rankings
+def _each_once(findings: Findings, sections: Sequence[Section]) -> dict[str, list[str]]:
+    """Many analyses bring the same note. It stays with the first section that has it."""
+    first = dict.fromkeys(findings.warnings, "")
+    for section in sections:
+        for note in section.notes:
+            first.setdefault(note, section.name)
+    return {each.name: [note for note in first if first[note] == each.name] for each in sections}
 
 
+@cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("vaxgraph.report"),
         autoescape=True,
+        finalize=_printable,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {
-        "number": "{:,}".format,
-        "percent": "{:.1%}".format,
-        "decimal": _decimal,
-        "digest": _digest,
+    environment.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "allow_nan": False,
+        "ensure_ascii": False,
     }
-    environment.globals |= {
-        "style": style,
-        "colours": COLOURS,
-        "STANCES": STANCES,
-        "CLASSES": CLASSES,
-        "MEASURES": _MEASURES,
-        "FEW": series.FEW,
+    environment.filters |= {"number": "{:,}".format, "percent": percent, "digest": _digest}
+    environment.tests |= {
+        "panel": lambda part: isinstance(part, Panel),
+        "lacking": lambda part: isinstance(part, Lacking),
     }
+    environment.globals |= {"charts": charts, "colours": COLOURS}
     return environment.get_template("report.html")
 
 
-def _decimal(value: float, places: int) -> str:
-    """Round, but never show a small value as zero.
-
-    >>> _decimal(0.10712, 3), _decimal(0.000214, 3), _decimal(0.0, 2), _decimal(-0.097, 3)
-    ('0.107', '0.00021', '0.00', '−0.097')
-    """
-    text = f"{value:.2g}" if 0 < abs(value) < 10**-places else f"{value:.{places}f}"
-    return text.replace("-", "\N{MINUS SIGN}")
+def _printable(value: Any) -> Any:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _digest(script: str) -> str:

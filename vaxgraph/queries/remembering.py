@@ -1,0 +1,42 @@
+"""A context for many analyses in a row, which works out nothing twice."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import fields
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
+
+import polars as pl
+
+from vaxgraph.core.slice import Slice
+from vaxgraph.graph.store import Columns
+from vaxgraph.queries.context import Context
+
+_Answer = TypeVar("_Answer")
+
+
+class Remembering(Context):
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        return cls(**{field.name: getattr(context, field.name) for field in fields(context)})
+
+    def read(
+        self, query: str, part: Slice, columns: Columns, *, monthly: bool = True, **values: Any
+    ) -> pl.DataFrame:
+        ask = partial(super().read, query, part, columns, monthly=monthly, **values)
+        return self._once((query, part, frozenset(columns), monthly, repr(values)), ask)
+
+    def periods(self, part: Slice, step: str) -> pl.DataFrame:
+        return self._once((part, step), partial(super().periods, part, step))
+
+    def any_tweet(self, condition: pl.Expr) -> bool:
+        return self._once(condition.meta.serialize(), partial(super().any_tweet, condition))
+
+    @cached_property
+    def _answers(self) -> dict[Hashable, Any]:
+        return {}
+
+    def _once(self, key: Hashable, ask: Callable[[], _Answer]) -> _Answer:
+        if key not in self._answers:
+            self._answers[key] = ask()
+        answer: _Answer = self._answers[key]
+        return answer

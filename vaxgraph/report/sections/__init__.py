@@ -1,0 +1,1 @@
+"""The sections of the report. Each turns findings into figures and sentences."""

@@ -146,6 +146,19 @@ def test_a_crash_loses_one_small_batch_and_one_thread_works(tmp_path, classifier
     assert labels.count() == 40 and len(batches) == 2
 
 
+def test_a_dask_worker_labels_from_its_own_copy(study, classifier, monkeypatch):
+    from distributed import LocalCluster
+
+    study.models_use(classifier, lang="en")
+    expected, opened, load = records(study.classify(TEXTS)), [], Source.load
+    monkeypatch.setattr(Source, "load", lambda source: opened.append(source.name) or load(source))
+    monkeypatch.setattr(memo, "_HEAVY_BATCH", 4)
+    here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **here) as cluster:
+        assert records(study.classify(TEXTS, scheduler=cluster)) == expected
+        assert [name.startswith(cluster.workers[0].local_directory) for name in opened] == [True]
+
+
 def test_fine_tuning_learns_the_planted_words(study, tiny_bert):
     table = study.models_train("tuned", base=tiny_bert(), folds=2, epochs=12, rate=0.01)
     assert table["lang"].tolist() == ["en", "fr"] and table["macro_f1"].min() > 0.9

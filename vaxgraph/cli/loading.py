@@ -14,6 +14,11 @@ _COLUMN = option(
     help="Say which column holds a field, such as text=body. Repeat it for each field.",
 )
 _ENCODING = option("--encoding", metavar="NAME", help="If a file is not UTF-8, such as cp1256.")
+_SCHEDULER = option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Annotate on a Dask cluster, such as tcp://HOST:8786. The texts go to its workers.",
+)
 _FILES = [
     click.Argument(["sources"], nargs=-1, required=True, metavar="FILE..."),
     _COLUMN,
@@ -32,6 +37,7 @@ COMMANDS = [
         *_FILES,
         SPLIT,
         THRESHOLD,
+        _SCHEDULER,
     ),
     command(
         "demo",
@@ -51,7 +57,7 @@ COMMANDS = [
         *_FILES,
         flag("--dry-run", "Show what would be read from each file, and write nothing."),
     ),
-    command("annotate", "Attach relevance, brands, stance, emotion and themes."),
+    command("annotate", "Attach relevance, brands, stance, emotion and themes.", _SCHEDULER),
     command("status", "Show what the study holds, its quality, and what is pending."),
     command("rejected", "List the rows that could not be loaded, with the reasons."),
     command(
@@ -60,6 +66,7 @@ COMMANDS = [
         click.Argument(["table"], metavar="FILE"),
         _COLUMN,
         _ENCODING,
+        _SCHEDULER,
     ),
     command(
         "forget",

@@ -1,16 +1,14 @@
 """Annotations kept by the hash of their input, so that no text is worked on twice."""
 
-import os
 import uuid
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from vaxgraph.core.progress import progress
 from vaxgraph.pipeline.corpus import write_cached
+from vaxgraph.pipeline.executor import Job, execute
 from vaxgraph.pipeline.files import replacing
 from vaxgraph.pipeline.records import scan
 
@@ -29,7 +27,6 @@ def memoised(
 
     A `heavy` function is slow and uses every core itself, so it gets one small batch at a time.
     """
-    size, threads = (_HEAVY_BATCH, 1) if heavy else (_BATCH, os.cpu_count())
     if inputs.is_empty():
         return annotate(inputs)
     keys = inputs.hash_rows().rename("key")
@@ -38,23 +35,18 @@ def memoised(
     wanted = keys.is_first_distinct()
     if known:
         wanted &= ~keys.is_in(known[0]["key"].implode())
-    rows = wanted.arg_true()
+    rows, size = wanted.arg_true(), _HEAVY_BATCH if heavy else _BATCH
 
-    def work(start: int) -> pl.DataFrame:
-        batch = rows.slice(start, size)
-        done = annotate(inputs[batch]).with_columns(keys[batch])
+    def keep(batch: pl.Series, found: pl.DataFrame) -> None:
+        done = found.with_columns(keys[batch])
         if folder:
             with replacing(folder / f"part-{uuid.uuid4().hex}.parquet") as scratch:
                 write_cached(done, scratch)
+        known.append(done)
         advance(len(batch))
-        return done
 
-    with (
-        # Each core has a batch already, and BLAS's own threads would spin beside ours.
-        threadpool_limits(None if heavy else 1, "blas"),
-        progress(description, len(rows)) as advance,
-        ThreadPoolExecutor(threads) as pool,
-    ):
-        known += pool.map(work, range(0, len(rows), size))
+    if batches := [rows.slice(start, size) for start in range(0, len(rows), size)]:
+        with progress(description, len(rows)) as advance:
+            execute(Job(annotate, heavy, inputs, batches, keep))
     joined = keys.to_frame().join(pl.concat(known), "key", "left", maintain_order="left")
     return joined.drop("key")

@@ -16,6 +16,7 @@ from vaxgraph.core.result import Result
 from vaxgraph.ingest import ReadOptions, read_table
 from vaxgraph.pipeline import forget, loading, status, tally
 from vaxgraph.pipeline.annotation import Annotator
+from vaxgraph.pipeline.cluster import Scheduler, annotating_on
 from vaxgraph.pipeline.inputs import Source, gather
 from vaxgraph.pipeline.stages import Pipeline, keep_neo4j_current
 from vaxgraph.study.report import Report
@@ -68,12 +69,16 @@ class Loading(Report):
         threshold: int | None = None,
         all_relevant: bool = False,
         replace: bool = False,
+        scheduler: Scheduler | None = None,
         **options: Unpack[FileOptions],
     ) -> pd.DataFrame:
-        """Ingest, annotate, analyse and write `report.html`. Return the before/after table."""
+        """Ingest, annotate, analyse and write `report.html`. Return the before/after table.
+
+        `scheduler` is the address of a Dask scheduler, or a Dask cluster, that does the annotation.
+        """
         inputs, how = gather(sources), ReadOptions(**options)
         require_positive("threshold", threshold)
-        with self._loading():
+        with annotating_on(scheduler), self._loading():
             Annotator.of(self._folder).check()
             loaded = loading.load(
                 self._folder,
@@ -94,9 +99,13 @@ class Loading(Report):
             loaded = load_demo(self._folder, tweets, seed)
             return self._publish(SPLIT, None, *tally.as_notes(loaded))
 
-    def annotate(self) -> pd.DataFrame:
+    def annotate(self, scheduler: Scheduler | None = None) -> pd.DataFrame:
         """Attach relevance, brands, stance, emotion, themes and concerns, and count the results."""
-        with self._folder.writing(), Pipeline(self._folder).context() as (_, state):
+        with (
+            self._folder.writing(),
+            annotating_on(scheduler),
+            Pipeline(self._folder).context() as (_, state),
+        ):
             return self._present(status.annotation_counts(state).noting(*state.plan.notes))
 
     def status(self) -> pd.DataFrame:
@@ -113,12 +122,15 @@ class Loading(Report):
         """Remove a person, by handle or id, from the study and from all later loads."""
         return self._present(forget.forget(self._folder, str(user)))
 
-    def classify(self, table: Source, **options: Unpack[FileOptions]) -> pd.DataFrame:
+    def classify(
+        self, table: Source, scheduler: Scheduler | None = None, **options: Unpack[FileOptions]
+    ) -> pd.DataFrame:
         """Annotate a table with a `text` column, row for row. It needs no study and writes none."""
         annotator = Annotator.of(self._folder, cached=False)
         source = Path(table) if isinstance(table, str | os.PathLike) else table
         rows = read_table(source, ReadOptions(**options))
-        return self._present(annotator.classify(rows))
+        with annotating_on(scheduler):
+            return self._present(annotator.classify(rows))
 
     @contextmanager
     def _loading(self) -> Iterator[None]:

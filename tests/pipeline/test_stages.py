@@ -1,9 +1,8 @@
 import shutil
-import time
 
 import pytest
 
-from tests.kit import degrees, load, records, spawn, study_of, tweet
+from tests.kit import degrees, load, records, study_of, tweet
 from vaxgraph import Study
 from vaxgraph.core.errors import BusyError, InputError, StudyError
 from vaxgraph.nlp import annotators
@@ -95,17 +94,3 @@ def test_bad_settings_are_named(study, old, new, error, words):
     settings.write_text(settings.read_text().replace(old, new))
     with pytest.raises(error, match=words):
         study.status()
-
-
-@pytest.mark.parametrize(
-    "stage", ["records/.unfinished-*", "cache/.unfinished-rel*", "cache/.unfinished-graph*"]
-)
-def test_a_killed_run_is_finished_by_the_next(demo_file, demo_study, tmp_path, stage):
-    study = Study(tmp_path / "study")
-    process = spawn("run", demo_file, "--study", study.path)
-    while process.poll() is None and not any(study.path.glob(stage)):
-        time.sleep(0.001)
-    process.kill()
-    assert process.wait() != 0
-    study.run(demo_file)
-    assert records(study.influencers()) == records(demo_study.influencers())

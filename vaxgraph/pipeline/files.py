@@ -3,11 +3,13 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import polars as pl
 import xxhash
 
 UNFINISHED = ".unfinished-"
@@ -28,6 +30,11 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
             if durable:
                 _flush(scratch)
             scratch.replace(path)
+    except pl.exceptions.ComputeError as error:
+        # Polars reports a full disk as a faulty Parquet file.
+        if found := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1])), str(path)) from None
+        raise
     finally:
         remove(scratch)
 

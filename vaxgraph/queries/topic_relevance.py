@@ -20,7 +20,7 @@ def require_adoptable(model: StoredTopics, topics: Sequence[int] = ()) -> None:
     if not scope.all_tweets or scope.within:
         raise InputError(
             f"The model {model.name} was fitted on the {scope} only, so {_WHY}. Run `vaxgraph "
-            "topics fit --all-tweets`, and adopt topics of that model."
+            "topics fit --all-tweets`, or choose such a model with `vaxgraph topics use`."
         )
     chosen = model.places.filter(pl.col("topic").is_in(topics))
     for lang, count in chosen.group_by("lang").len().sort("lang").iter_rows():

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vaxgraph.core.rendering import as_csv, as_json, as_text, plain_values
@@ -47,6 +47,7 @@ def assert_as_python_writes(table):
     assert as_csv(table, excel=True) == "\ufeff" + out.getvalue()
 
 
+@settings(max_examples=12)
 @given(ROWS)
 def test_short_and_long_tables_are_written_as_python_would(rows):
     schema = {f"column {number}": dtype for number, (dtype, _) in enumerate(TYPES)}

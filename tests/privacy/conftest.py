@@ -84,8 +84,9 @@ def planted(tmp_path_factory):
     study.ingest(write_csv(folder / f"{TIMELINE}.csv", timeline), handle_from_filename=True)
     labels = [{"id": row["id"], "stance": "pro"} for row in own[:6]]
     study.labels_import(*(write_csv(folder / f"{name}.csv", labels) for name in handles[:2]))
-    study.topics_fit(topics=4)
+    study.topics_fit("gsdmm", topics=3, lang="en")
     study.topics_rename(0, f"what @{TIMELINE} says")
+    study.topics_summarise()
     state = Pipeline(StudyFolder(study.path)).for_reading()
     twint = pl.read_csv(folder / "demo.csv", infer_schema=False)
     identifiers = {

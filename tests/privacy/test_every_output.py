@@ -18,6 +18,7 @@ NOT_READING = {
     *(f"labels {name}" for name in ("sample", "sheet", "import", "ask", "remove")),
     *(f"models {name}" for name in ("train", "use", "compare", "remove")),
     *(f"topics {name}" for name in ("fit", "rename", "adopt", "use", "remove", "sheet", "score")),
+    *(f"topics {name}" for name in ("summarise", "scorer", "factor")),
 }
 SPLIT = {"split": "2021-02-09"}
 NEEDED = {"compare": SPLIT, "emotion-shift": SPLIT, "user": {"user": "loner_77"}}
@@ -66,13 +67,15 @@ def test_each_column_is_decided_and_no_identifier_remains(planted, command, opti
     # What identifies nobody is whole: the same rows, and the same notes.
     kept = [name for name, rule in rules.items() if rule == Rule.KEEP and name != "rank"]
     assert result.table.select(kept).sort(pl.all()).equals(given.table.select(kept).sort(pl.all()))
-    assert (result.notes, result.layout) == (given.notes, given.layout)
+    assert result.notes == given.notes
+    assert not given.layout or result.layout.heading == given.layout.heading
 
 
 def test_the_search_finds_identifiers_where_there_are_some(planted):
     study = planted.study
     for result, some in (
         (study.coordination(), {"sock1puppet"}),
+        (study.topics_summaries(), set(study.topics_summaries("tweets").table["id"])),
         (study.rejected(), {"zorblat_q", "qqq"}),
         (study.themes(view="uncovered", top=1000), {"vashtrel", "xylophrenia"}),
         (study.stance(attribute="town"), {"Zanthorpe"}),

@@ -118,11 +118,17 @@ def test_only_attribute_values_that_many_share_are_shown(planted):
     [
         ("By @Loner_77, or loner_77.", "By {0}, or {0}."),
         ("No user @stranger or 727189530466459649.", "No user (withheld) or (withheld)."),
-        ("See https://t.co/a, x.com/a/status/1 and /home/a/b.", "See (withheld), (withheld) and (withheld)."),
-        ("In C:\\data\\a and someone.csv.gz: edit study.toml", "In (withheld) and (withheld): edit study.toml"),
+        (
+            "See https://t.co/a, x.com/a/status/1 and /home/a/b.",
+            "See (withheld), (withheld) and (withheld).",
+        ),
+        (
+            "In C:\\data\\a and someone.csv.gz: edit study.toml",
+            "In (withheld) and (withheld): edit study.toml",
+        ),
         ("At 2021-03-01T10:11:12+00:00, 1,234,567 tweets", "At 2021-03-01, 1,234,567 tweets"),
     ],
-)  # fmt: skip
+)
 def test_notes_lose_what_identifies(planted, text, expected):
     [name] = planted.pseudonyms.names(pl.Series(["@loner_77"]))
     assert planted.pseudonyms.note(text) == expected.format(name)

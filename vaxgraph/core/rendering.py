@@ -41,8 +41,10 @@ def csv_pieces(table: pl.DataFrame, *, excel: bool = False) -> Iterator[str]:
     """The text of `as_csv`, in pieces of bounded size."""
     # Excel takes a file for UTF-8 only by this mark, which other programs read as data.
     yield "\ufeff" if excel else ""
-    yield _csv_lines(pl.DataFrame({name: [name] for name in table.columns})) or "\r\n"
-    yield from map(_csv_lines, table.iter_slices(_BATCH))
+    names = _csv_cells(pl.Series(table.columns, dtype=pl.String))
+    yield _csv_lines([pl.Series([name]) for name in names]) if table.width else "\r\n"
+    for batch in table.iter_slices(_BATCH):
+        yield _csv_lines([_csv_cells(column) for column in batch])
 
 
 def plain_values(column: pl.Series) -> list[Any]:
@@ -70,24 +72,24 @@ def text_cells(column: pl.Series) -> pl.Series:
     return _one_by_one(column, as_text) if scalars is None else scalars.fill_null("")
 
 
-def _csv_lines(table: pl.DataFrame) -> str:
-    if not table.width:
-        return ""
-    cells = pl.DataFrame({str(place): text_cells(column) for place, column in enumerate(table)})
-    guarded = []
-    for name, column in zip(cells.columns, table, strict=True):
-        cell = pl.col(name)
-        if not (column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime)):
-            risky = cell.str.contains(_FORMULA) & ~cell.str.contains(_HARMLESS)
-            if column.dtype == pl.Object:
-                risky &= pl.Series([not isinstance(value, int | float) for value in column])
-            cell = pl.when(risky).then("'" + cell).otherwise(cell)
-        guarded.append(cell.replace("", None).alias(name))
-    # A line with nothing on it would be no row.
-    empty = '""' if table.width == 1 else ""
-    return cells.select(guarded).write_csv(
-        include_header=False, line_terminator="\r\n", null_value=empty
+def _csv_lines(columns: list[pl.Series]) -> str:
+    cells = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    # Polars would quote an empty text. Python does only where the line would be empty.
+    return cells.select(pl.all().replace("", None)).write_csv(
+        include_header=False, line_terminator="\r\n", null_value='""' if len(columns) == 1 else ""
     )
+
+
+def _csv_cells(column: pl.Series) -> pl.Series:
+    cells = text_cells(column)
+    if column.dtype.is_numeric():
+        return cells
+    risky = cells.str.contains(_FORMULA)
+    if column.dtype == pl.Object:
+        risky &= pl.Series([not isinstance(value, int | float) for value in column])
+    if not risky.any():
+        return cells
+    return ("'" + cells).zip_with(risky & ~cells.str.contains(_HARMLESS), cells)
 
 
 def _json_cells(column: pl.Series) -> pl.Series:

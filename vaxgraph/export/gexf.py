@@ -30,15 +30,10 @@ def write_gexf(file: IO[bytes], network: Network, tables: Tables) -> None:
         .group_by(month="period")
         .agg(span=pl.format('start="{}" end="{}"', pl.min("day"), pl.max("day")))
     )
-    users = _Elements(
-        "node",
-        network.users.drop("color"),
-        tables.users(monthly=True).select("month", "user_id", "class", "tweets", "degree"),
-        ["user_id"],
-    )
+    monthly_users, monthly_ties = tables.timeline()
+    users = _Elements("node", network.users.drop("color"), monthly_users, ["user_id"])
     # Gephi would average a dynamic `weight`, so that one stays the total.
-    monthly = tables.ties(monthly=True, handles=False).select("month", *ENDS, "weight")
-    ties = _Elements("edge", network.ties.drop("weight"), monthly, list(ENDS))
+    ties = _Elements("edge", network.ties.drop("weight"), monthly_ties, list(ENDS))
     file.write(
         f'{DECLARATION}<gexf xmlns="{_NAMESPACE}" xmlns:viz="{_NAMESPACE}/viz" version="1.2">\n'
         "<meta><creator>vaxgraph</creator>"

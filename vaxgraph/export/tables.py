@@ -67,36 +67,52 @@ class Tables:
             pl.concat_str(kinds, separator="+", ignore_nulls=True).alias("kind"),
             *counts,
         )
+        ties = _as_texts(ties.sort(*period, -pl.col("weight"), "source", "target"))
         if handles:
             ties = ties.with_columns(
                 self.context.with_handles(ties.select(user_id=end))["handle"].alias(f"{end}_handle")
                 for end in ("source", "target")
             )
-        return self._shown(ties, *period, -pl.col("weight"), "source", "target")
+        return self._shown(ties)
 
     def users(self, monthly: bool) -> pl.DataFrame:
         """A row for each user who posted or has a tie, in each month or over the whole slice."""
         period = ["month"] if monthly else []
-        key, whole = [*period, "user_id"], self.part.on_any_subject()
-        classes = user_classes(self.context, whole, monthly=monthly)
-        authors = classes
-        if whole != self.part:
-            authors = user_classes(self.context, self.part, monthly=monthly)
         profile = [] if monthly else [*PROFILE, f"^{ATTRIBUTE_PREFIX}.*$"]
         profiles = self.context.users.select("handle", *profile, user_id="id").collect()
-        users = (
-            self._degrees(monthly)
-            .join(authors.select(key), key, "full", coalesce=True)
-            .join(classes.select(*key, "class", "tweets", *STANCES), key, "left")
-            .join(profiles, "user_id", "left")
-            .select(*key, "handle", CLASS, pl.col(COUNTS).fill_null(0), *profile)
-        )
+        users = self._activity(monthly).join(profiles, "user_id", "left")
+        users = users.select(*period, "user_id", "handle", "class", *COUNTS, *profile)
         return self._shown(users, *period, -pl.col("degree"), -pl.col("interactions"), "user_id")
+
+    def timeline(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The few columns of each month's users and ties that a timeline needs, in no order."""
+        users = self._activity(True).select("month", "user_id", "class", "tweets", "degree")
+        ties = _as_texts(self._pairs(True).select("month", "source", "target", "weight"))
+        if names := self.pseudonyms and self.pseudonyms.names:
+            users = users.with_columns(user_id=names(users["user_id"]))
+            ties = ties.with_columns(source=names(ties["source"]), target=names(ties["target"]))
+        return users, ties
+
+    def _activity(self, monthly: bool) -> pl.DataFrame:
+        key = ["month", "user_id"] if monthly else ["user_id"]
+        whole = self.part.on_any_subject()
+        classes = user_classes(self.context, whole, monthly=monthly)
+        if whole == self.part:
+            users = self._degrees(monthly).join(classes, key, "full", coalesce=True)
+        else:
+            authors = user_classes(self.context, self.part, monthly=monthly).select(key)
+            users = self._degrees(monthly).join(authors, key, "full", coalesce=True)
+            users = users.join(classes, key, "left")
+        return users.select(*key, CLASS, pl.col(COUNTS).fill_null(0))
 
     @cached_property
     def _interactions(self) -> pl.DataFrame:
+        """Users and months are numbered in their order, which makes grouping and sorting quick."""
         self.context.require_authors()
-        return ties_by_kind(self.context, self.part)
+        found = ties_by_kind(self.context, self.part)
+        users = pl.Enum(pl.concat([found["source"], found["target"]]).unique().sort())
+        months = pl.Enum(found["month"].unique().sort())
+        return found.cast({"source": users, "target": users, "month": months})
 
     def _pairs(self, monthly: bool) -> pl.DataFrame:
         weight = pl.col("weight")
@@ -126,6 +142,7 @@ class Tables:
                 interactions=pl.sum("weight"),
             )
             .cast(dict.fromkeys(DEGREES, pl.Int64))
+            .pipe(_as_texts)
         )
 
     def _in_slice(self) -> pl.LazyFrame:
@@ -177,3 +194,7 @@ class Tables:
         if self.pseudonyms:
             return self.pseudonyms.table(table)
         return table.sort(order) if order else table
+
+
+def _as_texts(table: pl.DataFrame) -> pl.DataFrame:
+    return table.cast({name: pl.String for name, dtype in table.schema.items() if dtype == pl.Enum})

@@ -37,13 +37,16 @@ _TEXTS = {
         "month period day start previous split date side class was became stance stance_source "
         "lang kind emotion scoring step method theme other themes concern concerns keyword "
         "keywords brand brands signal signals measure verdict picture variant engine pending by "
-        "on version",
+        "on version factor factor_source suggested",
     ),
     **_each(Rule.USER, "user_id source target"),
-    **_each(Rule.PROSE, "note sentence tested homophily_by series model base covers"),
+    **_each(
+        Rule.PROSE,
+        "note sentence tested homophily_by series model base covers slice generator scorer",
+    ),
     **_each(Rule.DAY, "first last before_first before_last after_first after_last"),
     **_each(Rule.WORDS, "word words"),
-    **_each(Rule.DROP, "text example raw reason file"),
+    **_each(Rule.DROP, "text example summary raw reason file"),
     "top_users": Rule.NAMED,
     "rater": Rule.RATER,
     "between": Rule.RATERS,
@@ -51,7 +54,18 @@ _TEXTS = {
 }
 # Dropped whatever their type. With any of them, a profile or a tweet can be looked up.
 _IDENTIFYING = {
-    *("id", "tweet_id", "name", "bio", "location", "url", "urls", "joined_at", "platform"),
+    *(
+        "id",
+        "tweet_id",
+        "tweet_ids",
+        "name",
+        "bio",
+        "location",
+        "url",
+        "urls",
+        "joined_at",
+        "platform",
+    ),
     *("followers", "following", "likes", "link", "verified", "private", "hashtags"),
     # Anyone with our model can compute these for a public tweet, and so match it.
     *("p_anti", "p_neutral", "p_pro"),

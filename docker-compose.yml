@@ -5,6 +5,11 @@
 #   vaxgraph neo4j connect bolt://127.0.0.1:7687
 #
 # The password is set when the volume is first filled; a later one has no effect.
+#
+# With the API too, for the study in ./study or in VAXGRAPH_STUDY:
+#
+#   export VAXGRAPH_TOKEN=...      # 16 characters or more
+#   docker compose --profile api up --detach --wait
 name: vaxgraph
 
 services:
@@ -43,6 +48,30 @@ services:
       start_period: 60s
     # Time to write the database out, so that the next start needs no recovery.
     stop_grace_period: 2m
+
+  api:
+    profiles: [api]
+    build: .
+    # It must be able to read the study, and under --pseudonyms the key that only its owner can.
+    user: "${VAXGRAPH_UID:-1000}"
+    ports:
+      - "127.0.0.1:8000:8000"
+    environment:
+      # Not marked as required, or Neo4j alone would need it too. The server insists on it.
+      VAXGRAPH_TOKEN: "${VAXGRAPH_TOKEN:-}"
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD}"
+      # The study knows Neo4j as 127.0.0.1, which here is the API's own container.
+      VAXGRAPH_NEO4J_HOST: neo4j
+    volumes:
+      - type: bind
+        source: "${VAXGRAPH_STUDY:-./study}"
+        target: /study
+        read_only: true
+        bind:
+          create_host_path: false
+    init: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
 
 volumes:
   data:

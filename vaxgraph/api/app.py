@@ -40,11 +40,12 @@ def create_app(keeper: Keeper, routes: Sequence[Route], token: bool) -> FastAPI:
     app.add_api_route("/health", service.health, **openapi.HEALTH)
     for route in routes:
         for path in [route.path, USERS] if route.name == "user" else [route.path]:
-            described = openapi.describe(route, path == USERS, keeper.pseudonyms)
+            described = openapi.describe(route, path == USERS)
             app.add_api_route(path, service.table(route), **described)
     app.add_exception_handler(RefusalError, service.refuse)
-    if token:
-        openapi.require_token(app)
+    # The examples name the demo's users, and have columns that pseudonyms withhold.
+    plain, examples = app.openapi, not keeper.pseudonyms
+    app.openapi = lambda: openapi.complete(plain(), examples, token)  # type: ignore[method-assign]
     return app
 
 

@@ -96,8 +96,8 @@ class _Reader(PlainStudy):
     def status(self) -> Any:
         """`pending` is the study's own, after the stages that the command runs first."""
         found: Any = super().status()
-        stages = set(self.snapshot.pending_in_source()) - {"corpus", "relevance"}
-        pending = pl.lit(", ".join(sorted(stages)) or None, pl.String)
+        stages = [s for s in self.snapshot.pending_in_source() if s not in ("corpus", "relevance")]
+        pending = pl.lit(", ".join(stages) or None, pl.String)
         return replace(found, table=found.table.with_columns(pending=pending))
 
     @cached_property

@@ -22,7 +22,7 @@ from vaxgraph.pipeline.watching import Pulse, Signature, mark, signature, writer
 _TICK, _LONGEST_WAIT, _LONGEST_CALL, _AFTER_FAILURE = 0.2, 30, 900, 30
 # Systems delete the files that have lain in their temporary folder for days.
 _LONGEST_USE = 86_400
-_BACKGROUND = 10
+_BACKGROUND = 5
 
 _log = logging.getLogger(__name__)
 
@@ -33,8 +33,6 @@ class Keeper:
         self.quick = Lane(scratch, 3, _LONGEST_CALL)
         self.slow = Lane(scratch, 2, _LONGEST_CALL, _BACKGROUND)
         self.edition: Edition | None = None
-        # Why the study could not be brought up to date.
-        self.problem: str | None = None
         self._scratch, self._numbers = scratch, count(1)
         self._pulse = Pulse(folder)
         self._forgotten = Tombstones(folder.records, "").path
@@ -42,6 +40,7 @@ class Keeper:
         self._seen: Signature = {}
         self._tried: Signature = {}
         self._try_again = 0.0
+        self._failed: tuple[Signature, str] | None = None
         self._retired: list[Edition] = []
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._closed = False
@@ -60,6 +59,11 @@ class Keeper:
     @property
     def behind(self) -> bool:
         return self.edition is None or self.edition.prepared.signature != self._seen
+
+    @property
+    def problem(self) -> str | None:
+        """Why the study, as it is now, could not be read."""
+        return self._failed[1] if self._failed and self._failed[0] == self._seen else None
 
     def look(self) -> None:
         self._loaded = mark(self.folder.records)
@@ -127,7 +131,10 @@ class Keeper:
             problem = error.message if isinstance(error, RefusalError) else str(error)
             if problem != self.problem:
                 _log.warning("The study's latest state cannot be served. %s", problem)
-            self.problem, self._try_again = problem, time.monotonic() + _AFTER_FAILURE
+            self._failed, self._try_again = (
+                (self._tried, problem),
+                time.monotonic() + _AFTER_FAILURE,
+            )
 
     async def _prepare(self, niceness: int) -> None:
         """A new process each time, which gives back the memory that the stages take."""
@@ -148,7 +155,7 @@ class Keeper:
             if prepared is None:
                 await _delete(into)
         self._retired += filter(None, [self.edition])
-        self.edition, self.problem = Edition(prepared), None
+        self.edition, self._failed = Edition(prepared), None
         wait = _AFTER_FAILURE if prepared.incomplete else _LONGEST_USE
         self._tried, self._try_again = prepared.signature, time.monotonic() + wait
         self.look()

@@ -48,6 +48,7 @@ class Lane:
         self._command = [sys.executable, "-P", "-m", worker.__name__, str(scratch), str(niceness)]
         self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
         self._workers: set[asyncio.Task[None]] = set()
+        self._ending: set[asyncio.Task[Any]] = set()
         self._busy = 0
 
     async def run(
@@ -73,6 +74,8 @@ class Lane:
         for task in workers:
             task.cancel()
         await asyncio.gather(*workers, return_exceptions=True)
+        if self._ending:
+            await asyncio.wait(self._ending)
 
     async def _work(self) -> None:
         process = None
@@ -89,7 +92,8 @@ class Lane:
             if process:
                 with suppress(ProcessLookupError):
                     process.kill()
-                await process.communicate()
+                self._ending.add(ending := asyncio.create_task(process.communicate()))
+                ending.add_done_callback(self._ending.discard)
         self._workers.discard(asyncio.current_task())  # type: ignore[arg-type]
         self.staff()
 

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import click
-from fastapi import FastAPI
 from fastapi.responses import HTMLResponse
 
 from vaxgraph.api.refusals import STATUSES
-from vaxgraph.api.routes import LARGEST, MOST_REPEATS, Route
+from vaxgraph.api.routes import LARGEST, MOST_REPEATS, Route, path_of
 
 Schema = dict[str, Any]
 
@@ -73,7 +72,7 @@ HEALTH: Schema = {
 }
 
 
-def describe(route: Route, user_in_path: bool, pseudonyms: bool) -> Schema:
+def describe(route: Route, user_in_path: bool) -> Schema:
     """The keywords for `add_api_route`."""
     summary, _, rest = (route.command.help or "").partition("\n\n")
     prose, _, table = rest.partition("\b\n")
@@ -81,7 +80,7 @@ def describe(route: Route, user_in_path: bool, pseudonyms: bool) -> Schema:
         _parameter(route, name, "path" if user_in_path and name == "user" else "query")
         for name in route.options
     ]
-    rows = {"description": "The rows.", "headers": _HEADERS, "content": _rows(route, pseudonyms)}
+    rows = {"description": "The rows.", "headers": _HEADERS, "content": _rows(route)}
     refusals = _refusals(*(status for status in STATUSES if status != 404 or user_in_path))
     return {
         "summary": summary,
@@ -92,11 +91,18 @@ def describe(route: Route, user_in_path: bool, pseudonyms: bool) -> Schema:
     }
 
 
-def require_token(app: FastAPI) -> None:
-    described = app.openapi()
-    scheme = {"type": "http", "scheme": "bearer"}
-    described.setdefault("components", {})["securitySchemes"] = {"token": scheme}
-    described["security"] = [{"token": []}]
+def complete(described: Schema, examples: bool, token: bool) -> Schema:
+    """Add to what FastAPI has made, which would drop every null from an example."""
+    for name, known in _known_rows().items() if examples else ():
+        rows = {query or "default": {"value": [row]} for query, row in known["examples"].items()}
+        for path in ["/user", "/users/{user}"] if name == "user" else [path_of(name)]:
+            content = described["paths"][path]["get"]["responses"]["200"]["content"]
+            content["application/json"]["examples"] = rows
+    if token:
+        scheme = {"type": "http", "scheme": "bearer"}
+        described.setdefault("components", {})["securitySchemes"] = {"token": scheme}
+        described["security"] = [{"token": []}]
+    return described
 
 
 def _parameter(route: Route, name: str, place: str) -> Schema:
@@ -129,16 +135,12 @@ def _type_of(kind: click.ParamType[Any]) -> Schema:
     return {"type": "boolean" if isinstance(kind, click.types.BoolParamType) else "string"}
 
 
-def _rows(route: Route, pseudonyms: bool) -> Schema:
+def _rows(route: Route) -> Schema:
     known = _known_rows()[route.name]
     columns = {name: _column(types) for name, types in known["columns"].items()}
     row = {"type": "object", "title": f"A row of {route.name}", "properties": columns}
     notes = {"type": "array", "items": _TEXT, "title": "With format=notes"}
-    content: Schema = {"schema": {"anyOf": [{"type": "array", "items": row}, notes]}}
-    # They are of the demo, whose users they name.
-    if not pseudonyms:
-        examples = known["examples"].items()
-        content["examples"] = {query or "default": {"value": [row]} for query, row in examples}
+    content = {"schema": {"anyOf": [{"type": "array", "items": row}, notes]}}
     return {"application/json": content, "text/csv": {"schema": _TEXT}}
 
 

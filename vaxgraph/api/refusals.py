@@ -51,7 +51,10 @@ def at_fault(message: str, given: Mapping[str, list[str]]) -> list[str]:
     def mentioned(word: str) -> bool:
         return bool(word and re.search(rf"(?<![\w])(?<!\w-){re.escape(word)}(?!-?\w)", message))
 
-    quoted = [name for name, texts in given.items() if any(repr(t) in message for t in texts)]
+    def is_quoted(text: str) -> bool:
+        return any(repr(part) in message for part in [text, *map(str.strip, text.split(","))])
+
+    quoted = [name for name, texts in given.items() if any(map(is_quoted, texts))]
     named = [
         name
         for name, texts in given.items()

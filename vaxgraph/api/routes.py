@@ -15,9 +15,10 @@ QUICK = (
     *("status", "rejected", "keywords", "stance", "concerns", "themes"),
     *("emotion", "emotion-peaks", "emotion-shift", "emotion-correlation"),
     *("classes", "influencers", "user", "tweets", "labels list", "labels agreement", "models list"),
+    *("topics list", "topics show", "topics models", "topics summaries", "topics factors"),
 )
 # These can take minutes, so they have workers of their own.
-SLOW = ("compare", "communities", "coordination")
+SLOW = ("compare", "communities", "coordination", "topics compare")
 # Their rows are nothing but what pseudonyms withhold.
 ONLY_NAMED = ("rejected",)
 
@@ -68,7 +69,7 @@ class Route:
 
     @property
     def path(self) -> str:
-        return "/" + self.name.replace(" ", "/")
+        return path_of(self.name)
 
     @cached_property
     def method(self) -> str:
@@ -156,6 +157,10 @@ class Route:
         context = click.Context(self.command)
         value = option.type_cast_value(context, () if given is None and option.multiple else given)
         return option.callback(context, option, value) if option.callback else value
+
+
+def path_of(command: str) -> str:
+    return "/" + command.replace(" ", "/")
 
 
 def commands_of(group: click.Group) -> Iterator[tuple[str, click.Command]]:

@@ -64,11 +64,8 @@ def serve(
     StudyFolder(study).settings()
     routes = routes_of(commands, _by_name(series), pseudonyms)
     token = _token(host)
-    # The other ways to be told to stop should also delete the scratch folder.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
     with suppress(KeyboardInterrupt), _bound(host, port) as listener, _scratch() as scratch:
+        _stop_as_by_ctrl_c()
         keeper = Keeper(folder, scratch, pseudonyms)
         config = uvicorn.Config(
             Guard(create_app(keeper, routes, bool(token)), token),
@@ -88,6 +85,13 @@ def serve(
         except RefusalError as error:
             raise StudyError(error.message) from None
     print("Stopped.", file=sys.stderr)
+
+
+def _stop_as_by_ctrl_c() -> None:
+    """The other ways to be told to stop should also delete the scratch folder."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
 
 
 def _by_name(series: Sequence[Path]) -> dict[str, Path]:

@@ -7,6 +7,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
 LENGTH_BYTES = 8
@@ -53,6 +54,9 @@ def main(scratch: str, niceness: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(int(niceness))
+    with suppress(OSError):
+        # When memory runs out, Linux should end this process and no other.
+        Path("/proc/self/oom_score_adj").write_text("1000")
     outcomes = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(ConnectionError):

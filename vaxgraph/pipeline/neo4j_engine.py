@@ -1,6 +1,7 @@
 """Neo4j as a study's engine."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -16,6 +17,7 @@ from vaxgraph.pipeline.tombstones import Tombstones
 
 _LEAVE = "or go back to the embedded engine with `vaxgraph neo4j down`."
 _RESTART = f"Start it with `vaxgraph neo4j up`, {_LEAVE}"
+_LOOPBACK = re.compile(r"(?<=//)(127\.0\.0\.1|localhost|\[::1\])(?=:|$)")
 
 
 class Neo4jEngine:
@@ -63,8 +65,10 @@ def open_engine(folder: StudyFolder, choice: Neo4jChoice) -> Iterator[Neo4jEngin
         password = os.environ.get("NEO4J_PASSWORD")
         login = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
         revive = f"Start that server and check the address, {_LEAVE}"
-        connection = Connection(
-            checked_address(choice.address), login, choice.database or None, revive
-        )
+        address = checked_address(choice.address)
+        if host := os.environ.get("VAXGRAPH_NEO4J_HOST"):
+            # In a container, what the study knows as this computer has another name.
+            address = checked_address(_LOOPBACK.sub(lambda _: host, address))
+        connection = Connection(address, login, choice.database or None, revive)
     with closing(connection):
         yield Neo4jEngine(connection)

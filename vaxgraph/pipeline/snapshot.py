@@ -108,7 +108,7 @@ def take_snapshot(
         finish_purge(snapshot)
     else:
         _copy_cache(snapshot, earlier)
-    Pipeline(snapshot).update()
+    Pipeline(snapshot).update("topics")
     return snapshot, seen
 
 

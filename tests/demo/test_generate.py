@@ -78,6 +78,13 @@ def test_only_relevant_tweets_name_a_vaccine(demo):
     assert posts["theme"].drop_nulls().n_unique() == 19
 
 
+def test_some_tweets_have_a_vaccine_topic_and_no_keyword(demo):
+    on_subject = demo.posts.group_by("relevant").agg((pl.col("topic") != "everyday").mean())
+    assert dict(on_subject.rows()) == {True: 1, False: pytest.approx(0.1, abs=0.01)}
+    pairs = demo.posts.filter("relevant").select("stance", "topic").unique()
+    assert sorted(pairs.rows()) == [("anti", "refusal"), ("neutral", "news"), ("pro", "uptake")]
+
+
 def test_texts_are_varied_and_in_their_language(demo):
     own = demo.posts.filter(~pl.col("is_retweet"))
     wording = own["text"].str.replace_all(r"@\w+|https\S+", "").str.strip_chars()

@@ -19,6 +19,8 @@ from vaxgraph.topics.tokens import Floats, Numbers
 _FIRST_TRIALS = 7
 # A range as short as the Persian study's 5 to 10 is tried whole.
 _SHORT_RANGE = 9
+# With fewer, C_v rewards topics that are only the words of one text.
+_TEXTS_FOR_A_TOPIC = 25
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def sizes_to_try(samples: Sequence[Sample], recipe: Recipe) -> list[list[int]]:
         every = np.arange(recipe.fewest, recipe.most + 1)
         spread = np.geomspace(recipe.fewest, recipe.most, _FIRST_TRIALS).round().astype(int)
         tried = every if len(every) <= _SHORT_RANGE else spread
-        return [np.unique(np.minimum(tried, most)).tolist() for most in room]
+        filled = [max(sample.size // _TEXTS_FOR_A_TOPIC, recipe.fewest) for sample in samples]
+        return [np.unique(np.minimum(tried, most)).tolist() for most in np.minimum(room, filled)]
     if recipe.topics > room.sum():
         raise InputError(
             f"These tweets have texts and words for at most {room.sum()} topics, not "

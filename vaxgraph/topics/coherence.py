@@ -8,7 +8,7 @@ import polars as pl
 from vaxgraph.topics.tokens import Floats, Numbers, Tokens
 
 TOP_WORDS = 10
-_WINDOW = 110
+WINDOW = 110
 _EPSILON = 1e-12
 
 
@@ -41,11 +41,11 @@ def diversity(topics: Sequence[Sequence[object]]) -> float:
 
 
 class Reference:
-    """Texts to score topics on."""
+    """Texts to score topics on. Each is one window of C_v's, so a longer one is cut to that."""
 
     def __init__(self, tokens: Tokens) -> None:
-        self._texts = tokens.counts().sign().tocsc().astype(np.float64)
-        self._windows = _windows(tokens).counts().sign().tocsc().astype(np.float64)
+        window = tokens.only(tokens.places() < WINDOW)
+        self._texts = window.counts().sign().tocsc().astype(np.float64)
         self._held = np.diff(self._texts.indptr) > 0
 
     def score(self, topics: Sequence[Numbers]) -> pl.DataFrame:
@@ -56,11 +56,9 @@ class Reference:
     def _score(self, words: Numbers) -> tuple[float | None, float | None]:
         if len(words) < 2:
             return None, None
-        windows, texts = self._windows[:, words], self._texts[:, words]
-        return (
-            _c_v((windows.T @ windows).toarray() / windows.shape[0]),
-            _umass((texts.T @ texts).toarray() / texts.shape[0]),
-        )
+        texts = self._texts[:, words]
+        together = (texts.T @ texts).toarray() / texts.shape[0]
+        return _c_v(together), _umass(together)
 
 
 def _c_v(together: Floats) -> float:
@@ -78,15 +76,3 @@ def _umass(together: Floats) -> float:
     return float(
         np.log((together[later, earlier] + _EPSILON) / together.diagonal()[earlier]).mean()
     )
-
-
-def _windows(tokens: Tokens) -> Tokens:
-    """Return each run of 110 words as a text. A shorter text is one window."""
-    lengths = tokens.lengths()
-    runs = np.maximum(lengths - _WINDOW + 1, 1)
-    owner = np.repeat(np.arange(tokens.texts), runs)
-    starts = np.arange(len(owner)) + (np.cumsum(lengths - runs) - (lengths - runs))[owner]
-    sizes = np.minimum(lengths, _WINDOW)[owner]
-    window = np.repeat(np.arange(len(owner)), sizes)
-    place = np.arange(len(window)) + (starts - np.cumsum(sizes) + sizes)[window]
-    return Tokens(window, tokens.word[place], len(owner), tokens.words)

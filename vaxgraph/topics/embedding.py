@@ -56,7 +56,7 @@ def prepare(corpus: Corpus, recipe: Recipe) -> Fitter:
         topics = WholeTopics(sharpened, np.zeros(len(centres), np.float32))
         uses = tally(held, (held @ evidence).argmax(axis=1), len(centres))
         agrees = (held_out @ evidence).argmax(axis=1) == encoders
-        return Candidate(topics, _class_tf_idf(uses.T), centres, agrees=tuple(agrees.tolist()))
+        return Candidate(topics, class_tf_idf(uses.T), centres, agrees=tuple(agrees.tolist()))
 
     return fit
 
@@ -93,7 +93,7 @@ def _sharpness(held: csr_array, evidence: Floats, seed: int) -> float:
     return float(minimize_scalar(loss, bounds=(0.1, 20), options={"xatol": 0.01}).x / spread)
 
 
-def _class_tf_idf(uses: Floats) -> Floats:
+def class_tf_idf(uses: Floats) -> Floats:
     """Score each word (a column) in each topic as Grootendorst (2022) does."""
     sizes, overall = uses.sum(axis=1, keepdims=True), uses.sum(axis=0)
     inside = uses / np.maximum(sizes, 1)

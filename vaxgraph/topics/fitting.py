@@ -1,4 +1,4 @@
-"""Fitting a topic model: the most coherent topics of each language, and the card that tells of it."""
+"""Fitting a topic model: the most coherent topics of each language, and its card."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -101,7 +101,7 @@ def _notes(texts: pl.DataFrame, recipe: Recipe, fits: Sequence[_Fit]) -> Iterato
         yield from each.sample.notes
         if each.best.largest > 0.5 and each.best.trial.topics != 2:
             yield f"One topic holds {each.best.largest:.0%} of the {name} tweets. Try more topics."
-        if len(each.tried) > 1 and each.tried[-1].chosen and recipe.most <= each.sample.room:
+        if len(each.tried) > 1 and each.best.trial.topics == recipe.most:
             yield f"The most {name} topics that were tried did best, so more may do better still."
     for lang, name in LANGUAGES.items():
         if lang not in sizes and (count := int((texts["lang"] == lang).sum())):

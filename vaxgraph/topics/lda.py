@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from vaxgraph.topics.gsdmm import clusters
 from vaxgraph.topics.method import Candidate, Corpus, Fitter, generative, word_chances, word_weights
 from vaxgraph.topics.recipe import Recipe
+from vaxgraph.topics.tokens import Numbers
 from vaxgraph.topics.weighing import MixedTopics, Uses, normalised
 
 _ALPHA, _BETA = 0.1, 0.05
@@ -30,7 +31,8 @@ def _fit(corpus: Corpus, recipe: Recipe, size: int) -> Candidate:
     uses = Uses(counts, weights)
     by_word = csr_array((uses.by_text.data, (counts.indices, np.arange(counts.nnz))))
     shares = random.random((counts.nnz, size), np.float32) / size
-    shares[np.arange(counts.nnz), clusters(counts, weights, size, random)[uses.text]] += 1
+    start = _filled(clusters(counts, weights, size, random), size)
+    shares[np.arange(counts.nnz), start[uses.text]] += 1
     shares = normalised(shares)
     for _ in range(_SWEEPS):
         in_words, own = by_word @ shares, shares * uses.own
@@ -41,3 +43,10 @@ def _fit(corpus: Corpus, recipe: Recipe, size: int) -> Candidate:
     in_words = by_word @ shares
     topics = MixedTopics(word_chances(in_words, _BETA), np.full(size, _ALPHA, np.float32), weights)
     return generative(topics, in_words, _BETA, corpus)
+
+
+def _filled(topic: Numbers, size: int) -> Numbers:
+    """Give each topic that GSDMM left empty half of the largest one's texts."""
+    for empty in np.setdiff1d(np.arange(size), topic):
+        topic[np.flatnonzero(topic == np.bincount(topic).argmax())[::2]] = empty
+    return topic

@@ -21,7 +21,7 @@ _ENDINGS = (
     ("(?:(?<=[sxzo])|(?<=[cs]h))es", ""),
     ("(?<!e)ed|ing", "e"),
     ("(?<!e)ed|ing", ""),
-    (r"(?<=([bgmnprt]))\1(?:ed|ing)", ""),
+    (r"(?<=([bdglmnprt]))\1(?:ed|ing)", ""),
 )
 _IRREGULAR = {"children": "child", "women": "woman", "men": "man", "dying": "die", "lying": "lie"}
 _NOT_INFLECTED = re.compile(
@@ -34,7 +34,7 @@ _VERB_PREFIX = re.compile("^(ن?می)(?!\u200c)")
 
 
 def lemmas(forms: pl.DataFrame, lang: str) -> pl.Series:
-    """Return the folded lemma of each `form`, given its `spelling` and `uses`; null for a stop word."""
+    """Return each `form`'s folded lemma, given its `spelling` and `uses`; null for a stop word."""
     if lang == "fa":
         lemmatise = _hazm()[0]
         found = fold(pl.Series([lemmatise(word) for word in forms["spelling"]], dtype=pl.String))
@@ -72,17 +72,21 @@ def require_lemmas(lang: str) -> None:
 
 def _english_lemma(form: str, uses: dict[str, int]) -> str:
     """Strip an ending only where the texts also hold the word that is left."""
+    if form in _IRREGULAR:
+        return _IRREGULAR[form]
     least = _BASE_SHARE * uses[form]
     base = next((base for base in _bases(form) if uses.get(base, 0) > least), None)
-    return _english_lemma(base, uses) if base else _IRREGULAR.get(form, form)
+    return _english_lemma(base, uses) if base else form
 
 
 def _bases(form: str) -> Iterator[str]:
     if not form.endswith(("s", "ed", "ing")) or _NOT_INFLECTED.fullmatch(form):
         return
     for ending, replacement in _ENDINGS:
-        base = re.sub(f"(?:{ending})$", replacement, form)
-        if base != form and len(base) >= 3 and re.search("[aeiouy].", base):
+        stem = re.sub(f"(?:{ending})$", "", form)
+        base = stem + replacement
+        # A base needs a vowel of its own, or "shed" would be a form of "she".
+        if stem != form and len(base) >= 3 and re.search("[aeiouy]", base.removesuffix("e")):
             yield base
 
 

@@ -67,14 +67,18 @@ def word_chances(uses: Floats, smoothing: float) -> Floats:
     return np.asarray((uses + smoothing) / (uses.sum(axis=0) + smoothing * len(uses)))
 
 
-def generative(topics: Topics, uses: Floats, smoothing: float, corpus: Corpus) -> Candidate:
-    """Describe topics that are distributions of words, from each word's (row's) `uses` in each.
+def divergence(shares: Floats, overall: Floats) -> Floats:
+    """Score each word (a column) by its part in each topic's divergence from the `overall` uses.
 
-    A word with the share p of a topic scores p log(p / its share of all words), its part in the
-    topic's divergence from the corpus. Plain p would head every topic with the same common words.
+    Its share alone would head every topic with the same common words.
     """
+    return np.asarray(shares * np.log(shares * overall.sum() / overall))
+
+
+def generative(topics: Topics, uses: Floats, smoothing: float, corpus: Corpus) -> Candidate:
+    """Describe topics that are distributions of words, from each word's (row's) `uses` in each."""
     shares = word_chances(uses, 1e-9).T
-    scores = shares * np.log(shares / (uses.sum(axis=1) / uses.sum()))
+    scores = divergence(shares, uses.sum(axis=1))
     chances = word_chances(uses, smoothing)
     return Candidate(topics, scores, np.sqrt(shares), _perplexity(topics, chances, corpus.held_out))
 

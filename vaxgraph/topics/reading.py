@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from vaxgraph.core.errors import NoDataError
-from vaxgraph.topics.coherence import Reference
+from vaxgraph.topics.coherence import WINDOW, Reference
 from vaxgraph.topics.lemmas import LANGUAGES, require_lemmas
 from vaxgraph.topics.method import Corpus
 from vaxgraph.topics.recipe import Recipe
@@ -70,6 +70,7 @@ def _read(texts: pl.Series, lang: str, recipe: Recipe) -> Sample | None:
     if vocabulary.forms.is_empty():
         return None
     tokens = vocabulary.read(fitted["folded"])
+    tokens = tokens.only(tokens.places() < WINDOW)
     counts = tokens.counts()[np.flatnonzero(tokens.lengths())]
     corpus = Corpus(counts, vocabulary.words, vocabulary.read(held_out["folded"]), held_out["text"])
     name, notes = LANGUAGES[lang], []

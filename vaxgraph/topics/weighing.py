@@ -1,4 +1,4 @@
-"""How fitted topics weigh a text. Their arrays are what is stored, so their meaning must not change.
+"""How fitted topics weigh a text. Their arrays are stored, so their meaning must not change.
 
 A text's weights sum to 1, and every text must hold a word. Nothing here calls BLAS, whose sums
 depend on the size of the batch.

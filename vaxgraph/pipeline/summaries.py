@@ -20,9 +20,9 @@ from vaxgraph.topics.factors import FACTORS, SUGGESTED
 from vaxgraph.topics.summaries import SUMMARY_VIEWS
 
 NOT_OURS = (
-    "A summary repeats what a few of the topic's tweets claim, true or false. It is not "
+    "Each sentence of a summary repeats what one tweet claims, true or false. It is not "
     "vaxgraph's statement, nor what most authors think. `vaxgraph topics summaries --view tweets` "
-    "shows those tweets whole."
+    "lists those tweets."
 )
 _STORED = {
     "topic": pl.Int64(),

@@ -121,7 +121,7 @@ def test_reading_writes_only_to_the_cache(fitted):
         ("unfitted", "stance --topic 0", "no topic model yet"),
         ("unfitted", "topics fit --month 2020-01", "No data for 2020-01"),
         ("unfitted", "topics fit --until 2021-01-03", "at least 30 tweets"),
-        ("unfitted", "topics fit --by-brand --brand covaxin", "Every brand has fewer than"),
+        ("unfitted", "topics fit --by-brand --brand covaxin", "Every brand has too few"),
         ("unfitted", "topics fit --all-tweets --stance pro", "Only relevant tweets have"),
         ("unfitted", "topics fit --name ../out", "cannot be named"),
         ("fitted", "topics show 5", "a number from 0 to 4"),

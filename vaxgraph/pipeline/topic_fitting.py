@@ -1,5 +1,6 @@
 """Fitting a topic model on a slice of a study, and storing it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -41,6 +42,11 @@ def fit_topics(folder: StudyFolder, request: Request, options: SliceOptions) -> 
         part = context.slice(options)
         texts = _texts(context, part, request)
         scope = _scope(context, part, request.all_tweets)
+    if request.name in store.names():
+        # Only the same model again may take the name, and this says so before a long fit.
+        held = store.model(request.name)
+        if (held.manifest.scope, held.open(0).card.recipe) != (scope, request.recipe):
+            raise _taken(request.name)
     if request.by_brand:
         fits, notes = _fit_brands(texts, request.recipe, part.brand)
     else:
@@ -96,16 +102,15 @@ def _fit_brands(
     least = max(_FEWEST_FOR_A_BRAND, _FEWEST_FOR_A_TOPIC * (recipe.topics or 0))
     counts = named.group_by("brand").agg(pl.col("text").n_unique()).sort("brand")
     fits: dict[str | None, topics.TopicModel] = {}
-    skipped = []
     for brand, count in counts.iter_rows():
-        if count < least:
-            skipped.append(f"{brand} ({count:,})")
-            continue
-        try:
-            fits[brand] = topics.fit(named.filter(brand=brand), recipe)
-        except NoDataError:
-            skipped.append(f"{brand} ({count:,}, but too few in English or Persian words)")
-    lacking = f"fewer than {least:,} distinct texts: {', '.join(skipped)}."
+        if count >= least:
+            with suppress(NoDataError):
+                fits[brand] = topics.fit(named.filter(brand=brand), recipe)
+    skipped = [f"{brand} ({count:,})" for brand, count in counts.iter_rows() if brand not in fits]
+    lacking = (
+        f"too few texts: {', '.join(skipped)}. Each needs {least:,} distinct ones in English or "
+        "Persian."
+    )
     if not fits:
         why = f"Every brand has {lacking}" if skipped else "No tweet of that slice names a brand."
         raise NoDataError(f"{why} Widen the slice, edit brands.toml, or leave out --by-brand.")
@@ -158,12 +163,16 @@ def _store(
                 remove(scratch)
                 return model.name, False
         if (store.folder / name).exists():
-            raise InputError(
-                f"This study has another topic model named {name}. Choose another --name, or run "
-                f"`vaxgraph topics remove {name}`."
-            )
+            raise _taken(name)
         write_json(scratch / MANIFEST, manifest)
     return name, True
+
+
+def _taken(name: str) -> InputError:
+    return InputError(
+        f"This study has another topic model named {name}. Choose another --name, or run "
+        f"`vaxgraph topics remove {name}`."
+    )
 
 
 def _save(fits: "dict[str | None, topics.TopicModel]", into: Path) -> tuple[Part, ...]:

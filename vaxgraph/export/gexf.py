@@ -47,7 +47,7 @@ def write_gexf(file: IO[bytes], network: Network, tables: Tables) -> None:
     write_lines(file, users.with_months(drawn_users(network), spans), node)
     file.write(b"</nodes>\n<edges>\n")
     edge = pl.format(
-        '<edge id="{}" source="{}" target="{}" weight="{}">{}</edge>',
+        '<edge id="e{}" source="{}" target="{}" weight="{}">{}</edge>',
         *("number", *ENDS, "weight", ties.body()),
     )
     write_lines(file, ties.with_months(network.ties.with_row_index("number"), spans), edge)

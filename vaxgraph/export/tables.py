@@ -88,7 +88,8 @@ class Tables:
         """The few columns of each month's users and ties that a timeline needs, in no order."""
         users = self._activity(True).select("month", "user_id", "class", "tweets", "degree")
         ties = _as_texts(self._pairs(True).select("month", "source", "target", "weight"))
-        if names := self.pseudonyms and self.pseudonyms.names:
+        if self.pseudonyms:
+            names = self.pseudonyms.names
             users = users.with_columns(user_id=names(users["user_id"]))
             ties = ties.with_columns(source=names(ties["source"]), target=names(ties["target"]))
         return users, ties
@@ -164,7 +165,7 @@ class Tables:
             *("id", "created_at", "month"),
             pl.col("author_id").alias("user_id"),
             *("lang", "retweet", *LABELS, _TOPIC, *CHANCES),
-            *([] if self.pseudonyms else [link.alias("link"), "text"]),
+            *([] if self.pseudonyms else [link.alias("link"), pl.col("text")]),
         )
         table = self.context.with_handles(tweets.collect(engine="streaming"))
         first = ["id", "created_at", "month", "user_id", "handle"]

@@ -55,7 +55,7 @@ def _our_words() -> frozenset[str]:
     package = Path(__file__).parents[1]
     sources = [
         path
-        for layer in ("core", "nlp", "topics", "queries", "pipeline", "export")
+        for layer in ("core", "nlp", "topics", "queries", "pipeline", "export", "report")
         for pattern in ("*.py", "card.json")
         for path in (package / layer).rglob(pattern)
     ]

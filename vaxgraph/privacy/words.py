@@ -108,6 +108,7 @@ class Words:
         written = (
             texts.filter(pl.col("text").hash() % step == 0)
             .unique()
+            .select(pl.col("text").str.replace_all("n['’]t", "nt"))
             .select(word=pl.col("text").str.extract_all(r"[@#/]?[\w.]*\w"))
             .explode("word")
             .group_by("word")

@@ -28,6 +28,7 @@ def visit():
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=chromium).new_context(offline=True)
+        context.set_default_timeout(120_000)
         problems, own = [], ("file:", "data:", "blob:")
         context.on("console", lambda message: problems.append(message.text))
         context.on("weberror", lambda error: problems.append(error.error))

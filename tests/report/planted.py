@@ -21,7 +21,7 @@ PERSIAN = "سلامت_ایران"
 HUBS = ["first_voice", MARKUP.lower(), PERSIAN, FORMULA.lower(), CYPHER.lower()]
 QUIET = [f"{a}{b}quist" for a in "bcdfghjklm" for b in "aeiouy"]
 SAYINGS = {
-    "anti": ["poison danger needle", "mandate freedom tyranny", "injury lawsuit secret"],
+    "anti": ["poison danger needle", "mandate freedom government", "injury lawsuit secret"],
     "neutral": ["clinic schedule opens", "county update numbers", "shipment arrives warehouse"],
     "pro": ["grateful science hope", "family protected relief", "booster wonderful nurses"],
 }
@@ -43,8 +43,9 @@ def rows():
         fields = {"user_id": user_id(author), "in_reply_to_screen_name": hub}
         fields["in_reply_to_user_id"] = user_id(hub)
         mood = "furious outrage hate" if day == ANGRY_DAY else ["good", "nice", "sad"][turn % 3]
-        # Their surname and their handle are common words, and so is a link.
+        # Many write one user's handle and surname as plain words.
         more = f"{mood} {QUIET[-1]} {'Vandermolen' * (turn % 3 == 0)} https://t.co/zq{number}"
+        more += f" #tag{MARKUP[:9]} {'lmnopqr'[number % 7]}oo{'abcdefghijk'[number % 11]}"
         text = f"vaccine {SAYINGS[stance][turn % 3]} {'pfizer' * (day % 2)} {more}"
         if slot >= 16:
             text = f"weather {number}"
@@ -56,9 +57,8 @@ def rows():
 def plant(folder):
     study = Study(folder / "study")
     study.init()
-    with (study.path / "themes.toml").open("a", encoding="utf-8") as themes:
-        for name in (MARKUP, FORMULA):
-            themes.write(f'\n[{json.dumps(name)}]\nterms = ["poison", "grateful"]\n')
+    brands = f'[brands]\n{json.dumps(MARKUP)} = ["pfizer"]\n{json.dumps(FORMULA)} = ["pfizer"]\n'
+    (study.path / "brands.toml").write_text(brands, "utf-8")
     load(study, list(rows()))
     users = [
         {"handle": handle, "user_id": user_id(handle), "camp": [MARKUP, "دولتی"][number % 2]}
@@ -68,6 +68,9 @@ def plant(folder):
     study.ingest(write_csv(folder / "Zarathustra users.csv", users))
     weeks = [{"date": FIRST + timedelta(7 * n + 6), MARKUP: 70 * (n % 4)} for n in range(8)]
     write_csv(folder / SERIES_FILE, weeks)
+    study.topics_fit("lda", topics=3, lang="en")
+    study.topics_rename(0, MARKUP)
+    study.topics_rename(1, "ترس از عوارض")
     return study
 
 

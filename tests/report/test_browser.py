@@ -1,130 +1,165 @@
-from dataclasses import replace
+from xml.etree import ElementTree
 
-import polars as pl
+import pytest
 
-from tests.report.samples import MARKUP, PERSIAN, make_findings, network
-from vaxgraph.core.result import Result
-from vaxgraph.report.findings import Findings
+from tests.kit import study_of, tweet
+from tests.report.planted import MARKUP, PERSIAN, Page
+
+# The left edge of each letter of a word, wherever in an element it is drawn.
+LEFT_EDGES = """(element, word) => {
+    const text = [...element.querySelectorAll("text")].find((t) => t.textContent.includes(word));
+    const start = text.textContent.indexOf(word);
+    return [...word].map((_, i) => text.getExtentOfChar(start + i).x);
+}"""
 
 
-def rows(page, selector):
-    texts = page.locator(f"{selector} tbody:visible tr").all_inner_texts()
-    return [" ".join(text.split()) for text in texts]
+@pytest.fixture(scope="module")
+def page(visit, planted):
+    return visit(planted.path / "report.html")
+
+
+def drawn(page, name):
+    chart = page.locator(f"#{name}")
+    chart.scroll_into_view_if_needed()
+    chart.locator(".main-svg").first.wait_for()
+    return chart
 
 
 def point_at(page, mark):
     """Move the mouse to a mark. Plotly lays a sheet over its marks, so `hover` would wait."""
-    mark.scroll_into_view_if_needed()
     box = mark.bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
-def hover_user(page, number, words):
-    # The most active user is drawn last.
-    point_at(page, page.locator("#before-chart .point").nth(-1 - number))
-    label = page.locator("#before-chart .hovertext", has_text=words)
-    label.wait_for(timeout=10_000)
-    return label
-
-
-def test_the_page_shows_the_findings(visit):
-    findings = make_findings()
-    page = visit(findings)
-    assert page.locator(".headline dd").all_inner_texts() == ["12,345", "2,106", "321", "654"]
-    for name, place in [("status", "header")] + [
-        (name, f"#{name}") for name in ("stance", "classes", "influencers", "comparison")
-    ]:
-        notes = page.locator(f"{place} .notes li").all_inner_texts()
-        assert notes == list(getattr(findings, name).notes)
-    assert page.locator("#stance-chart .scatterlayer .point").count() == 3 * 4
-    assert page.locator("#before-chart .point").count() == 60
-    assert page.locator("#after-chart .point").count() == 55
-    assert "2021-02-15" in page.locator("#stance-chart .annotation").text_content()
-    assert page.get_by_text("Description, not a test").is_visible()
-    assert rows(page, "#measures")[2:5] == [
-        "Length 45 days 106 days",
-        "Users 60 55",
-        "Ties 200 200",
-    ]
-    assert page.locator("#measures .measure .n").all_inner_texts() == [
-        *("25.88", "21.52", "0.107", "0.00021", "0.000", "0.230"),
-        *("2.07", "2.41", "undefined", "−0.097"),
-    ]
-    assert page.get_by_text("before: only one class").is_visible()
-    page.click("#stance summary")
-    assert rows(page, "#stance")[1:3] == [
-        "2021-02 1,200 1,200 16.7% 33.3% 50.0%",
-        "2021-03 no data",
-    ]
+def saved(page, name, kind):
     with page.expect_download() as download:
-        page.click("#stance-chart .modebar-btn")
-    assert download.value.path().read_text(encoding="utf-8").startswith("<svg")
+        page.click(f".save[data-name={name}] [value={kind}]")
+    assert download.value.suggested_filename == f"{name}.{kind}"
+    return download.value.path().read_bytes()
 
 
-def test_the_month_chooser_opens_on_the_busiest_month_and_skips_empty_ones(visit):
-    page = visit(make_findings())
-    assert rows(page, "#ranking")[0] == "1 @first_voice 1,200 read as anti 1,200 1,200 1,200"
-    page.click("#later")
-    assert page.input_value("#month") == "2021-04"
-    assert len(rows(page, "#ranking")) == 6
-    page.select_option("#month", "2021-01")
-    assert rows(page, "#ranking")[0].startswith("1 @first_voice 600")
+def test_the_contents_bar_leads_to_charts_that_are_drawn_on_arrival(page):
+    assert page.locator("#network-before .main-svg").count() == 0
+    page.click("nav >> text=Network")
+    page.locator("#network-before .point").first.wait_for()
+    page.locator("nav [aria-current]", has_text="Network").wait_for()
+    assert page.locator("#network-before .point").count() == 65
+
+
+def test_a_tab_shows_its_figure_alone(page):
+    page.click("#attention-section >> text=By day")
+    assert drawn(page, "relevant-share-by-day").is_visible()
+    assert not page.locator("#relevant-share-by-ten-days").is_visible()
+
+
+def test_each_button_saves_its_kind_of_file(page, planted):
+    svg = ElementTree.fromstring(saved(page, "stance-overall", "svg"))
+    assert {"Stance overall", "50%", "anti"} <= {t.strip("\u2068\u2069") for t in svg.itertext()}
+    assert saved(page, "stance-overall", "png").startswith(b"\x89PNG")
+    sheet = Page(planted.path / "report.html").sheets["influencers"]
+    assert saved(page, "influencers", "csv").decode() == sheet
+
+
+def test_the_month_is_chosen_by_button_list_or_bar(page, planted):
+    def first_degree():
+        return int(
+            page.locator("#ranking tbody:visible tr").first.locator("td").nth(1).inner_text()
+        )
+
+    chart = drawn(page, "influencer-classes")
+    degrees = list(planted.influencers(top=1)["degree"])
+    page.select_option("#month", label="January 2021")
     assert page.is_disabled("#earlier")
-    point_at(page, page.locator("#influencers-chart .point").last)
-    page.locator("#influencers-chart .legendtitletext", has_text="2021-05").wait_for()
+    page.click("#later")
+    assert (page.input_value("#month"), first_degree()) == ("1", degrees[1])
+    page.click("#earlier")
+    assert page.input_value("#month") == "0"
+    chart.scroll_into_view_if_needed()
+    point_at(page, chart.locator(".point").last)
+    chart.locator(".legendtitletext", has_text="Mar 2021").wait_for()
     page.mouse.down()
     page.mouse.up()
-    assert rows(page, "#ranking")[0].startswith("1 @first_voice 300")
-    assert page.is_disabled("#later")
+    page.locator("#later:disabled").wait_for()
+    assert first_degree() == degrees[2] != degrees[1]
 
 
-def test_users_words_stay_text_and_persian_runs_right_to_left(visit):
-    page = visit(make_findings())
-    assert page.locator("#ranking tbody:visible bdi").nth(1).inner_text() == f"@{MARKUP}"
-    assert MARKUP in hover_user(page, 1, "script").text_content()
-    assert hover_user(page, 50, "Unnamed user").text_content().endswith("98 interactions")
-    left_edges = hover_user(page, 2, PERSIAN).evaluate(
-        """(label, word) => {
-            const text = label.querySelector("text"), start = text.textContent.indexOf(word);
-            return [0, 4, 7].map((i) => text.getExtentOfChar(start + i).x);
-        }""",
-        PERSIAN,
+def test_the_networks_can_be_searched_pointed_at_and_zoomed(page):
+    chart = drawn(page, "network-before")
+    ring = chart.locator(".scatterlayer .trace").last.locator(".point")
+
+    def width():
+        return chart.evaluate("({ layout: { xaxis } }) => xaxis.range[1] - xaxis.range[0]")
+
+    page.fill("#search", "nobody")
+    assert page.inner_text("#sought").startswith("No influencer")
+    for name, shown in ((PERSIAN, PERSIAN), ("<IMG", MARKUP.lower())):
+        page.fill("#search", name)
+        assert page.inner_text("#sought") == "Found: 1 before, 1 after."
+        chart.scroll_into_view_if_needed()
+        point_at(page, ring)
+        chart.locator(".hovertext", has_text=shown).wait_for()
+    page.fill("#search", "")
+    assert chart.locator(".point").count() == 65
+    page.mouse.down()
+    page.mouse.up()
+    page.wait_for_function("() => document.querySelectorAll('#network-before .point').length > 65")
+
+    whole, buttons = width(), page.locator("figure:has(#network-before) .zoom button")
+    buttons.nth(0).click()
+    assert width() == pytest.approx(0.6 * whole, rel=0.02)
+    buttons.nth(1).click()
+    buttons.nth(1).click()
+    assert width() > 1.5 * whole
+    buttons.nth(2).click()
+    assert (width(), chart.locator(".point").count()) == (pytest.approx(whole, rel=0.02), 65)
+
+
+def test_persian_is_joined_and_runs_right_to_left(page):
+    page.click("#words-section >> text=Persian")
+    for name, word in (("words-fa-anti", "عوارض"), ("topics-by-stance", "عوارض")):
+        edges = drawn(page, name).evaluate(LEFT_EDGES, word)
+        assert edges == sorted(set(edges), reverse=True)
+    # Ain is much narrower at the start of a word than alone.
+    joined, alone = drawn(page, "topics-by-stance").evaluate(
+        """(chart) => {
+            const texts = [...chart.querySelectorAll("text")];
+            const text = texts.find((each) => each.textContent.includes("عوارض"));
+            const joined = text.getExtentOfChar(text.textContent.indexOf("ع")).width;
+            const probe = text.parentNode.appendChild(text.cloneNode());
+            probe.textContent = "ع";
+            const alone = probe.getExtentOfChar(0).width;
+            probe.remove();
+            return [joined, alone];
+        }"""
     )
-    assert left_edges == sorted(left_edges, reverse=True)
-    assert page.locator("#classes .notes li:dir(rtl)").count() == 1
+    assert joined != pytest.approx(alone, rel=0.02)
+
+
+def test_printing_draws_every_chart_and_users_words_stay_text(page):
+    page.evaluate("() => dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".chart:not(:has(.main-svg))").count() == 0
+    for name in ("emotion", "brands", "stance-by-attribute-1", "topics-over-time"):
+        assert MARKUP[:30] in page.locator(f"#{name}").text_content()
+    names = page.locator("#ranking bdi").all_text_contents()
+    assert {f"@{MARKUP.lower()}", "@'}) detach delete n //\ufffd\ufffd"} <= set(names)
     assert page.locator("img").count() == 0
     assert page.evaluate("window.hacked") is None
 
 
-def test_a_long_sparse_study_opens_on_its_busy_months_and_fits_a_phone(visit):
-    page = visit(make_findings([3, None] * 60 + [900] * 20), width=360)
-    first_tick = page.locator("#classes-chart .xtick text").first
-    assert first_tick.text_content() > "2019"
-    page.locator(".all-months").first.check()
-    assert first_tick.text_content() < "2012"
-    page.locator(".all-months").last.uncheck()
-    assert first_tick.text_content() > "2019"
+def test_nothing_is_wider_than_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 800})
+    chart = drawn(page, "emotion")
+    page.wait_for_function("() => document.querySelector('#emotion .main-svg').clientWidth < 360")
+    assert chart.bounding_box()["width"] < 360
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_a_study_without_authors_says_what_is_missing(visit):
-    full = make_findings()
-    page = visit(Findings(full.status, full.stance, missing=("The files name no authors.",)))
-    assert page.get_by_text("The files name no authors.").is_visible()
-    assert page.locator("section").count() == page.locator(".chart").count() == 1
-
-
-def test_empty_results_read_as_empty(visit):
-    full = make_findings()
-    nothing = make_findings((0, 0, 1))
-    page = visit(
-        replace(
-            full,
-            stance=Result(nothing.stance.table.filter(pl.col("tweets") == 0)),
-            classes=Result(nothing.classes.table.filter(pl.col("users") == 0)),
-            influencers=Result(full.influencers.table.clear()),
-            networks=(network(0, 0), network(3, 0)),
-        )
-    )
-    assert page.locator("section .empty").count() == 4
-    assert page.locator("#after-chart .point").count() == 3
+def test_a_long_sparse_study_opens_on_its_busy_time(visit, tmp_path):
+    days = ["2012-01-05"] + ["2021-03-10", "2021-07-10"] * 40
+    study = study_of(tmp_path, [tweet("a", "vaccine", day, stance="pro") for day in days])
+    study.report()
+    page = visit(study.path / "report.html")
+    tick = drawn(page, "relevant-share-by-month").locator(".xtick text").first
+    assert tick.text_content() == "Dec 2020"
+    page.check("#whole")
+    assert tick.text_content() == "2012"

@@ -26,7 +26,7 @@ def tied_pairs(users: pl.Series, ties: pl.DataFrame) -> pl.DataFrame:
 
 def places(users: int, pairs: pl.DataFrame) -> NDArray[np.int64]:
     """Whole coordinates within `RADIUS`: tied users by force inside, the others on the rim."""
-    graph = igraph.Graph(users, pairs.select("a", "b").to_numpy())
+    graph = igraph.Graph(users, pairs.select("a", "b").rows())
     graph.es["strength"] = np.log1p(pairs["weight"].to_numpy()).tolist()
     tied = np.array(graph.degree()) > 0
     found = np.zeros((users, 2))

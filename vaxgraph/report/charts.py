@@ -1,12 +1,13 @@
 """The look that all charts share, and the kinds that recur. A chart is Plotly's, as plain data."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from vaxgraph.core.colours import COLOURS
+from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.report.wording import percent, printable
 
 Chart = dict[str, Any]
@@ -21,7 +22,9 @@ FULL, HALF = 960, 520
 SHARE_AXIS = {"tickformat": ".0%", "rangemode": "tozero"}
 
 _LONGEST_LABEL = 34
-_ON_COLOUR = dict.fromkeys(COLOURS, "white") | {"pro": INK, "mixed": INK}
+_STANCE_COLOURS = {name: COLOURS[name] for name in STANCES}
+# With less green than this, a colour needs white letters.
+_DARK = 120
 
 
 def plain(text: str) -> str:
@@ -108,7 +111,9 @@ def bars(labels: Sequence[str], lengths: pl.Series, texts: Sequence[str], colour
     return chart([trace], HALF, 22 * len(labels) + 4, margin=margin, xaxis=across, yaxis=down)
 
 
-def stacked_shares(labels: Sequence[str], table: pl.DataFrame, names: Sequence[str]) -> Chart:
+def stacked_shares(
+    labels: Sequence[str], table: pl.DataFrame, colours: Mapping[str, str] = _STANCE_COLOURS
+) -> Chart:
     """For each row of a table, a bar that is cut into its `NAME_share` columns."""
     traces = [
         {
@@ -120,12 +125,12 @@ def stacked_shares(labels: Sequence[str], table: pl.DataFrame, names: Sequence[s
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
-            "textfont": {"color": _ON_COLOUR[name]},
+            "textfont": {"color": "white" if int(colour[3:5], 16) < _DARK else INK},
             "customdata": table[name].to_list(),
             "hovertemplate": "%{x:.1%} (%{customdata:,})",
-            "marker": {"color": COLOURS[name], "line": {"color": "white", "width": 1}},
+            "marker": {"color": colour, "line": {"color": "white", "width": 1}},
         }
-        for name in names
+        for name, colour in colours.items()
     ]
     return chart(
         traces,

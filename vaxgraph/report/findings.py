@@ -89,8 +89,12 @@ class Networks:
 class Topics:
     model: str
     manifest: Manifest
-    # topic, brand, name, size, share, words, unassigned_share, x and y.
+    # topic, brand, name, size, share, words, factor, factor_source, summary, unassigned_share, x, y
     table: pl.DataFrame
+    # How many summaries cannot be shown.
+    withheld: int
+    factors: pl.DataFrame
+    factors_over_time: pl.DataFrame
     over_time: pl.DataFrame
     by_stance: pl.DataFrame
     notes: tuple[str, ...]

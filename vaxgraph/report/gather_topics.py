@@ -4,6 +4,8 @@ import polars as pl
 
 from vaxgraph.core.errors import NoDataError
 from vaxgraph.core.slice import Slice
+from vaxgraph.core.vocabulary import WHOLE_SLICE
+from vaxgraph.pipeline.summaries import factors, list_summaries
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.topics import topic_list, topic_view
 from vaxgraph.report.disclosure import Disclosure
@@ -19,11 +21,16 @@ def gather_topics(context: Context, step: str, shown: Disclosure) -> Topics | No
     except NoDataError:
         return None
     model = context.topics.model
-    table = model.places.select("topic", "brand", "x", "y").join(
-        listed.table.select("topic", "size", "share", "words", "unassigned_share"),
-        "topic",
-        maintain_order="left",
+    summaries = list_summaries(context, _WHOLE).table
+    table = (
+        model.places.select("topic", "brand", "x", "y")
+        .join(listed.table.select("topic", "size", "share", "words", "unassigned_share"), "topic")
+        .join(summaries.select("topic", "factor", "factor_source", "summary", "kind"), "topic")
+        .sort("topic")
     )
+    generated = table.select(pl.when(kind="generated").then("summary")).to_series()
+    said = pl.Series("summary", [shown.retold(text) for text in generated], pl.String)
+    by_brand = factors(context, _WHOLE, by=WHOLE_SLICE)
     fit = shown.fit(table["words"].explode().drop_nulls()).implode()
     words = pl.col("words").list.filter(pl.element().is_in(fit))
     usual = words.list.head(_NAMED_BY).list.join(" ").replace("", "unnamed")
@@ -37,9 +44,13 @@ def gather_topics(context: Context, step: str, shown: Disclosure) -> Topics | No
         model=shown.note(model.name),
         manifest=model.manifest,
         table=table.select(
-            "topic", "brand", name, "size", "share", words, "unassigned_share", "x", "y"
+            *("topic", "brand", name, "size", "share", words, "factor", "factor_source", said),
+            *("unassigned_share", "x", "y"),
         ),
+        withheld=table["summary"].count() - said.count(),
+        factors=by_brand.table,
+        factors_over_time=factors(context, _WHOLE, by=step).table,
         over_time=view("time"),
         by_stance=view("stance"),
-        notes=tuple(map(shown.note, listed.notes)),
+        notes=tuple(map(shown.note, (*listed.notes, *by_brand.notes))),
     )

@@ -30,7 +30,8 @@ class _Offline(Chromium):
 
 
 def require_browser() -> None:
-    if Chromium.find_browser(skip_local=False) is None:
+    program = Chromium.find_browser(skip_local=False)
+    if not (program and Path(program).is_file()):
         raise InputError(
             "Writing figures needs Chrome, Chromium or Edge, and none was found. Install one, or "
             f"set BROWSER_PATH to its program. {_INSTEAD}"

@@ -18,6 +18,7 @@ from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.records import scan
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.pipeline.state import State
+from vaxgraph.pipeline.summary_store import read_factors, read_summaries
 from vaxgraph.pipeline.versions import code_version
 from vaxgraph.privacy import Pseudonyms
 from vaxgraph.queries.context import Context
@@ -140,8 +141,10 @@ def _choose(context: Context, asked: Choices, last: Choices) -> tuple[Choices, l
 def _fingerprint(
     pipeline: Pipeline, state: State, asked: Choices, choices: Choices, keyed: Pseudonyms | None
 ) -> str:
+    topics = pipeline.topics.current
     return fingerprint(
         code_version("report", "privacy"),
+        topics and (code_version("topics"), read_summaries(topics), read_factors(topics)),
         state.plan.revision,
         pipeline.labels.digests(),
         engine_name(pipeline.folder),

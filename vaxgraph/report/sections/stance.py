@@ -108,7 +108,7 @@ def _overall(found: Findings, totals: pl.DataFrame) -> Panel:
     labels = [
         charts.with_size(_PERIODS[name], n) for name, n in totals["period", "labelled"].rows()
     ]
-    figure = Figure("stance-overall", charts.stacked_shares(labels, totals, STANCES), totals)
+    figure = Figure("stance-overall", charts.stacked_shares(labels, totals), totals)
     return Panel.of("Stance overall", _COUNTED, figure, half=True, caveat=found.stance_caveat)
 
 
@@ -132,7 +132,7 @@ def _by_attribute(found: Findings) -> list[Panel]:
     for number, (name, every) in enumerate(found.stances.by_attribute.items(), 1):
         if (table := every.filter(pl.col("labelled") >= FEW)).height > 1:
             labels = [charts.with_size(*row) for row in table["group", "labelled"].rows()]
-            chart = charts.stacked_shares(labels, table, STANCES)
+            chart = charts.stacked_shares(labels, table)
             figure = Figure(f"stance-by-attribute-{number}", chart, table)
             title = f"Stance by the authors' {spaced(name)}"
             panels.append(Panel.of(title, _COUNTED, figure, half=True, caveat=found.stance_caveat))

@@ -161,7 +161,7 @@ def _brands(found: Findings) -> Part:
     labels = [
         charts.with_size(name.capitalize(), n) for name, n in table["brand", "labelled"].rows()
     ]
-    figure = Figure("brands", charts.stacked_shares(labels, table, STANCES), found.content.brands)
+    figure = Figure("brands", charts.stacked_shares(labels, table), found.content.brands)
     caption = "The stance is towards vaccination, not towards the brand."
     return Panel.of(_BRANDS, caption, figure, half=True, caveat=found.stance_caveat)
 

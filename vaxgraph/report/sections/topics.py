@@ -7,6 +7,7 @@ from vaxgraph.report import charts
 from vaxgraph.report.charts import FULL, HALF, INK, PURPLE, Chart, label, plain, values
 from vaxgraph.report.findings import Findings, Topics
 from vaxgraph.report.parts import Figure, Finding, Lacking, Panel, Part, Section, Table
+from vaxgraph.report.sections import factors
 from vaxgraph.report.wording import ENOUGH, FEW, STEP_NAMES, count, percent
 
 _IN_CHARTS = 12
@@ -58,6 +59,7 @@ def section(found: Findings) -> Section:
         else part
         for part in parts
     ]
+    parts.append(factors.panel(found, topics))
     return Section("topics", "Topics", parts, _finding(topics, fits), topics.notes)
 
 
@@ -67,6 +69,10 @@ def _table(topics: Topics, fits: dict[str, pl.DataFrame]) -> Table:
         "Groups of tweets that a model found. A topic goes by its first words until it is renamed, "
         "and words that could point to a person are left out."
     )
+    if topics.table["summary"].count():
+        caption += " A summary is a model's retelling of what a few tweets claim, true or false."
+    if topics.withheld:
+        caption += " Summaries that repeat a tweet's words or name someone are not shown."
     return Table("topics", "What the tweets are about", caption, topics.table, shown, "topics")
 
 
@@ -109,7 +115,7 @@ def _by_stance(name: str, topics: Topics, largest: pl.DataFrame) -> list[Figure]
     )
     if table.is_empty():
         return []
-    return [Figure(name, charts.stacked_shares(_labels(table), table, STANCES), table)]
+    return [Figure(name, charts.stacked_shares(_labels(table), table), table)]
 
 
 def _over_time(name: str, found: Findings, topics: Topics, largest: pl.DataFrame) -> list[Figure]:

@@ -130,6 +130,10 @@ def test_options_may_be_spelled_as_in_python_and_a_user_may_be_in_the_path(serve
         ("/emotion-correlation?series=cases.csv&where=Iran", "where"),
         ("/tweets?user=" + "x" * 501, "user"),
         ("/tweets?offset=-1", "offset"),
+        (f"/tweets?{USER}&to=nobody", "to"),
+        ("/tweets?user=%00", "user"),
+        ("/emotion-correlation?series=cases.csv&encoding=undefined", "encoding"),
+        ("/emotion-correlation?series=cases.csv&column=cases&where=land=Iran", "where"),
     ],
 )
 def test_a_bad_parameter_is_named(server, target, parameter):

@@ -82,19 +82,19 @@ class _Service:
         folder = self._keeper.folder
 
         async def page(edition: Edition) -> Answer:
-            written = not (self._keeper.pseudonyms or purge_marker(folder).exists())
-            if written and (stamp := mark(folder.report_file)):
+            stamp = mark(folder.report_file)
+            # A page that is made here has the split and the series of the last report.
+            key = f"report {stamp} {mark(folder.path / 'report.json')}"
+            if found := edition.kept.get(key):
+                return found
+            if stamp and not (self._keeper.pseudonyms or purge_marker(folder).exists()):
                 with suppress(FileNotFoundError):
-                    key = f"report {stamp}"
-                    found = edition.kept.get(key) or await asyncio.to_thread(
-                        _read, folder.report_file
+                    edition.kept.add(
+                        key, found := await asyncio.to_thread(_read, folder.report_file)
                     )
-                    edition.kept.add(key, found)
                     return found
             call = partial(jobs.report, edition.prepared.place)
-            return edition.kept.get("report") or await edition.made(
-                "report", self._keeper.slow, call, request.is_disconnected
-            )
+            return await edition.made(key, self._keeper.slow, call, request.is_disconnected)
 
         return self._send(request, *await self._from_one_state(request, page))
 

@@ -40,24 +40,29 @@ def sayable(message: str, pseudonyms: bool) -> str:
 
 
 def at_fault(message: str, given: Mapping[str, list[str]]) -> list[str]:
-    """The parameters whose value a message quotes, or else that it mentions, or else all.
+    """The parameters that a message points to by the clearest sign, or else all of them.
 
-    >>> at_fault("'May' is not a month, such as 2021-06.", {"month": ["May"], "top": ["2021"]})
+    >>> at_fault("'May' is not a month, such as 2021.", {"month": ["May"], "top": ["2021"]})
     ['month']
-    >>> at_fault("since (2021-03-01) must precede until.", dict(since=[], until=[], top=["3"]))
-    ['since', 'until']
+    >>> at_fault("This study has no user bob.", {"user": ["ann"], "to": ["bob"]})
+    ['to']
+    >>> at_fault("threshold must be above 0, not -1.0.", {"threshold": ["-1"], "top": ["1"]})
+    ['threshold']
     """
 
     def mentioned(word: str) -> bool:
-        return bool(word and re.search(rf"(?<![\w])(?<!\w-){re.escape(word)}(?!-?\w)", message))
+        return bool(word and re.search(rf"(?<![\w./-]){re.escape(word)}(?![.-]?\w)", message))
 
-    def is_quoted(text: str) -> bool:
-        return any(repr(part) in message for part in [text, *map(str.strip, text.split(","))])
+    def quoted(_: str, text: str) -> bool:
+        return any(repr(part.strip()) in message for part in [text, *re.split("[,=]", text)])
 
-    quoted = [name for name, texts in given.items() if any(map(is_quoted, texts))]
-    named = [
-        name
-        for name, texts in given.items()
-        if any(map(mentioned, [name.replace("_", "-"), name.replace("-", "_"), *texts]))
-    ]
-    return quoted or named or list(given)
+    def repeated(name: str, text: str) -> bool:
+        return mentioned(text) or mentioned("--" + name.replace("_", "-"))
+
+    def named(name: str, _: str) -> bool:
+        return mentioned(name.replace("-", "_"))
+
+    for sign in (quoted, repeated, named):
+        if found := [name for name in given if any(sign(name, text) for text in given[name])]:
+            return found
+    return list(given)

@@ -138,6 +138,13 @@ class Route:
             )
         if any(len(text) > _LONGEST for text in texts):
             raise click.BadParameter(f"It is longer than {_LONGEST} characters.")
+        if any("\0" in text for text in texts):
+            raise click.BadParameter("It holds a null character.")
+        if option.name == "encoding":
+            try:
+                "a".encode(texts[0])
+            except (LookupError, ValueError):
+                raise click.BadParameter("Name an encoding of text, such as cp1256.") from None
         if option.name == "series":
             if texts[0] not in self.series:
                 raise click.BadParameter(

@@ -1,4 +1,6 @@
+import gc
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -6,9 +8,16 @@ from hypothesis import settings
 
 from vaxgraph import Study
 from vaxgraph.demo import generate
+from vaxgraph.graph.local import java
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+# Java's optimising compiler would double the cost of servers that live for seconds.
+java._OPTIONS += ("-XX:TieredStopAtLevel=1",)
+
+# Long groups of few tests, in the order in which to start them. The rest go by their size.
+_FIRST = ["neo4j", "test_corpora.py", "test_faults.py", "test_order.py", "test_cluster.py"]
 
 
 @pytest.fixture(scope="session")
@@ -55,9 +64,23 @@ def _no_settings_from_outside(monkeypatch):
     monkeypatch.delenv("VAXGRAPH_STUDY", raising=False)
 
 
-@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    # xdist would start the groups by size alone, and end with one process idle.
+    config.option.loadscopereorder = False
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """A file's tests share their studies, and all that start Neo4j share its ports and server."""
-    for item in items:
+
+    def group(item):
         on_neo4j = not {"engines", "graph"}.isdisjoint(item.path.parts[-3:])
-        item.add_marker(pytest.mark.xdist_group("neo4j" if on_neo4j else item.path.name))
+        return "neo4j" if on_neo4j else item.path.name
+
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
+    yield
+    sizes, places = Counter(map(group, items)), {name: n for n, name in enumerate(_FIRST)}
+    items.sort(key=lambda item: (places.get(group(item), len(places)), -sizes[group(item)]))
+    # Each full collection would walk all that torch, pandas and the rest have imported.
+    gc.freeze()

@@ -155,23 +155,24 @@ def _read(
 
 def _marked(rows: pl.DataFrame, name: str) -> pl.DataFrame:
     if (unknown := rows.filter(pl.col("answer").is_null())).height:
+        row, question = unknown.select("row", "question").row(0)
         raise InputError(
-            f"{name}: this study has no key for the question {unknown['question'][0]} in row "
-            f"{unknown['row'][0]}. Leave the column question as it was written, and name the "
-            "study that wrote the sheet with --study."
+            f"{name}: this study has no key for the question {question or '(blank)'} in row "
+            f"{row}. Leave the column question as it was written, and name the study that wrote "
+            "the sheet with --study."
         )
     correct = []
-    for row in rows.with_columns(folded=fold(rows["given"].str.replace(r"\.0$", ""))).to_dicts():
-        options = fold(pl.Series(row["options"])).to_list()
+    for each in rows.with_columns(folded=fold(rows["given"].str.replace(r"\.0$", ""))).to_dicts():
+        options = fold(pl.Series(each["options"])).to_list()
         letters = list(_LETTERS[: len(options)].lower())
         numbers = [str(place + 1) for place in range(len(options))]
-        ways = [way for way in (letters, options, numbers) if row["folded"] in way]
-        if row["given"] is not None and not ways:
+        ways = [way for way in (letters, options, numbers) if each["folded"] in way]
+        if each["given"] is not None and not ways:
             raise InputError(
-                f"{name}: row {row['row']} holds {row['given'][:40]!r}. Write one letter from A "
+                f"{name}: row {each['row']} holds {each['given'][:40]!r}. Write one letter from A "
                 f"to {letters[-1].upper()}, or leave it blank."
             )
-        correct.append(ways[0].index(row["folded"]) == row["answer"] if ways else None)
+        correct.append(ways[0].index(each["folded"]) == each["answer"] if ways else None)
     return rows.select(
         *("model", "task", "topic", "rater", "question"),
         correct=pl.Series(correct, dtype=pl.Boolean),

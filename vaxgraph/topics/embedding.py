@@ -1,8 +1,8 @@
 """Embedding topics: embed, reduce, cluster by density, and name by class TF-IDF.
 
 The encoder reads each word of the vocabulary once, and a text is the sum of its words' vectors.
-Reading every text would take a thousand times as long, so it reads only a few held-out ones, to
-measure how often it would agree.
+It is too slow to read every text, so it reads only a few held-out ones, to measure how often it
+would agree.
 """
 
 import numpy as np
@@ -94,9 +94,12 @@ def _sharpness(held: csr_array, evidence: Floats, seed: int) -> float:
 
 
 def class_tf_idf(uses: Floats) -> Floats:
-    """Score each word (a column) in each topic as Grootendorst (2022) does."""
+    """Score each word (a column) in each topic by Grootendorst's (2022) class TF-IDF.
+
+    That is multiplied by the root of the topic's share of the word, or topics would share names.
+    """
     sizes, overall = uses.sum(axis=1, keepdims=True), uses.sum(axis=0)
     inside = uses / np.maximum(sizes, 1)
     outside = (overall - uses) / np.maximum(sizes.sum() - sizes, 1)
-    scores = inside * np.log1p(sizes.mean() / overall)
+    scores = inside * np.log1p(sizes.mean() / overall) * np.sqrt(uses / overall)
     return np.where(inside >= _TELLING * outside, scores, scores - scores.max())

@@ -14,11 +14,12 @@ import psutil
 import pytest
 
 from vaxgraph.core.errors import EngineError
-from vaxgraph.graph.local import LocalServer, NodeFile
+from vaxgraph.graph.local import LocalServer, NodeFile, java
 
-CALLER = """
+CALLER = f"""
 import pathlib, sys, polars as pl
-from vaxgraph.graph.local import LocalServer, NodeFile
+from vaxgraph.graph.local import LocalServer, NodeFile, java
+java._OPTIONS = {java._OPTIONS}
 server = LocalServer(pathlib.Path(sys.argv[1]))
 """
 

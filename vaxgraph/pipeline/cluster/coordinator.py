@@ -1,13 +1,15 @@
 """Handing batches to the workers of a Dask scheduler, and taking their results."""
 
+import logging
 import time
 import uuid
 import warnings
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
@@ -42,10 +44,22 @@ def connected(scheduler: Scheduler) -> Iterator["Coordinator"]:
             "printed, such as tcp://HOST:8786. For tls://, put your certificates in Dask's "
             "configuration."
         ) from None
-    with closing(client):
+    with _quiet_client(), closing(client):
         coordinator = Coordinator(client, str(address))
         coordinator.check()
         yield coordinator
+
+
+@contextmanager
+def _quiet_client() -> Iterator[None]:
+    """On losing its scheduler, the client would log tracebacks beside our one message."""
+    log = logging.getLogger("distributed.client")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 class Coordinator:
@@ -73,22 +87,18 @@ class Coordinator:
                 raise InputError(f"The worker {name} cannot be used: {fault}")
 
     def execute(self, job: Job) -> None:
-        name, sent = f"vaxgraph-{uuid.uuid4().hex}", list[str]()
-        pool = self._client.get_executor(pure=False)
-        try:
+        name = f"vaxgraph-{uuid.uuid4().hex}"
+        with ExitStack() as stack:
             for plugin_name, plugin in _plugins(name, job):
-                sent.append(plugin_name)
+                stack.callback(self._withdraw, plugin_name)
                 self._send(plugin_name, plugin)
-            for rows, done in self._results(name, job, pool):
+            for rows, done in stack.enter_context(closing(self._results(name, job))):
                 job.keep(rows, done)
-        finally:
-            with suppress(OSError, RuntimeError):
-                if self._client.status == "running":
-                    pool.shutdown(wait=False)
-            for plugin_name in reversed(sent):
-                with suppress(OSError, RuntimeError, ValueError):
-                    if self._client.status == "running":
-                        self._client.unregister_worker_plugin(plugin_name)
+
+    def _withdraw(self, name: str) -> None:
+        if self._client.status == "running":
+            with suppress(OSError, KeyError, RuntimeError, ValueError):
+                self._client.unregister_worker_plugin(name)
 
     def _send(self, name: str, plugin: object) -> None:
         with self._worded():
@@ -99,26 +109,39 @@ class Coordinator:
                 self._client.register_plugin(plugin, name=name)
 
     def _results(
-        self, name: str, job: Job, pool: Executor
-    ) -> Iterator[tuple[pl.Series, pl.DataFrame]]:
+        self, name: str, job: Job
+    ) -> Generator[tuple[pl.Series, pl.DataFrame], None, None]:
         # A local function travels as code, so the scheduler needs no vaxgraph.
         def annotate(batch: bytes) -> Any:
             runner: Any = get_worker().plugins[name]
             return runner.apply(batch)
 
         waiting, left = iter(job.batches), len(job.batches)
-        running: dict[Future[bytes], pl.Series] = {}
-        with self._worded():
+        running: dict[Any, pl.Series] = {}
+        finished: SimpleQueue[Any] = SimpleQueue()
+        with self._worded(), ExitStack() as stack:
+            stack.callback(lambda: [future.release() for future in running])
             while left:
                 threads = self._threads(_LOST_SECONDS)
                 # One batch at work and one on its way, for each that the cluster can work on.
                 room = 2 * (len(threads) if job.heavy else sum(threads)) - len(running)
                 for rows in islice(waiting, max(room, 0)):
                     batch = job.inputs[rows].write_ipc(None, compression="zstd").getvalue()
-                    running[pool.submit(annotate, batch)] = rows
-                for future in wait(running, 1, FIRST_COMPLETED).done:
-                    left -= 1
-                    yield running.pop(future), pl.read_ipc(future.result())
+                    future = self._client.submit(annotate, batch, pure=False)
+                    running[future] = rows
+                    future.add_done_callback(finished.put)
+                try:
+                    future = finished.get(timeout=1)
+                    done = pl.read_ipc(future.result(_LOST_SECONDS))
+                except Empty:
+                    continue
+                except TimeoutError:
+                    # Its worker died before the result was fetched, so it is done again.
+                    finished.put(future)
+                    continue
+                left -= 1
+                yield running.pop(future), done
+                future.release()
 
     def _threads(self, patience: float) -> list[int]:
         """The threads of each worker, once there is one."""

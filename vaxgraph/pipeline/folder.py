@@ -12,6 +12,7 @@ from vaxgraph.core.settings import Settings, read_settings
 from vaxgraph.nlp.keywords import DEFAULT_BRANDS, DEFAULT_KEYWORDS
 from vaxgraph.nlp.themes import DEFAULT_THEMES
 from vaxgraph.pipeline.files import remove, write_text
+from vaxgraph.pipeline.secret import SECRET_FILE, ensure_key
 
 
 class StudyFolder:
@@ -97,8 +98,10 @@ class StudyFolder:
         missing = {path: ours for path, ours in self._word_lists.items() if not path.exists()}
         for path, ours in missing.items():
             write_text(path, ours.read_text("utf-8"))
+        key = [] if (self.path / SECRET_FILE).exists() else [self.path / SECRET_FILE]
+        ensure_key(self.path)
         write_text(self.settings_file, settings.to_toml())
-        return [*missing, self.settings_file]
+        return [*missing, *key, self.settings_file]
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

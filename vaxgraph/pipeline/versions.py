@@ -7,7 +7,7 @@ import polars as pl
 
 from vaxgraph.pipeline.files import file_digest, fingerprint
 
-_PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[1]
 
 
 @cache
@@ -15,7 +15,7 @@ def code_version(*packages: str) -> str:
     files = [
         path
         for package in packages
-        for path in sorted((_PACKAGE / package).rglob("*"))
+        for path in sorted((PACKAGE / package).rglob("*"))
         if path.is_file() and path.suffix != ".pyc"
     ]
     # Cached rows are keyed by Polars' hashes, which change between its releases.

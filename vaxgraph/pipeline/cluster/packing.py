@@ -5,10 +5,8 @@ from pathlib import Path
 
 import cloudpickle
 
-import vaxgraph
 from vaxgraph.nlp.stance.own.card import StoredModel
-
-_PACKAGE = Path(vaxgraph.__file__).parent
+from vaxgraph.pipeline.versions import PACKAGE
 
 
 def pack(step: object) -> tuple[bytes, dict[str, Path]]:
@@ -36,6 +34,6 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         elif isinstance(value, Path):
             if value in self._models:
                 return "sent", value.name
-            if value.is_relative_to(_PACKAGE):
-                return "package", value.relative_to(_PACKAGE).as_posix()
+            if value.is_relative_to(PACKAGE):
+                return "package", value.relative_to(PACKAGE).as_posix()
         return None

@@ -75,7 +75,7 @@ class Runner(WorkerPlugin):
     def _unpack(self) -> Any:
         if fault := mismatch(self._wanted):
             raise RuntimeError(fault)
-        import vaxgraph
+        from vaxgraph.pipeline.versions import PACKAGE
 
         worker = get_worker()
         # After a failure, a file may be half written.
@@ -86,7 +86,7 @@ class Runner(WorkerPlugin):
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("ab") as file:
                 file.write(piece.data)
-        roots = {"package": Path(vaxgraph.__file__).parent, "sent": self._folder}
+        roots = {"package": PACKAGE, "sent": self._folder}
 
         class Unpacker(pickle.Unpickler):
             def persistent_load(self, place: tuple[str, str]) -> Path:

@@ -25,7 +25,6 @@ from vaxgraph.pipeline import snapshot
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.queries.influencers import influencers
-from vaxgraph.queries.ranking import Ranking
 
 
 @pytest.fixture(scope="module")
@@ -63,14 +62,15 @@ def test_one_user_month_by_month(small):
 
 
 def test_a_cut_of_the_ranking_is_what_the_analysis_gives(small):
-    with Pipeline(StudyFolder(small.path)).context() as (context, _):
-        ranking = Ranking(context, ())
+    pipeline = Pipeline(StudyFolder(small.path))
+    with pipeline.context() as (context, _):
+        ranking = pipeline.ranking()
         for month in (None, "2021-01", "2021-03"):
             for top in range(1, 7):
                 cut = ranking.cut(month, top)
                 asked = influencers(context, Slice(months=month and (month,)), top)
                 assert (cut.table.rows(), cut.notes) == (asked.table.rows(), asked.notes)
-    assert [ranking.cut(*asked) for asked in [("2021-02", 5), ("May", 5), (None, 499)]] == [
+    assert [ranking.cut(*asked) for asked in [("2021-02", 5), ("May", 5), (None, 500)]] == [
         None
     ] * 3
 

@@ -60,23 +60,24 @@ def test_old_stages_do_not_pile_up(study):
 
 
 def test_a_reader_gets_the_last_finished_state_while_another_writes(study):
-    before = degrees(study)
+    before = degrees(study), records(study.stance())
     load(study, [tweet("d", "vaccine @b")])
     with StudyFolder(study.path).writing():
-        assert degrees(study) == before
-        assert "last finished" in study.influencers().attrs["notes"][-1]
+        assert (degrees(study), records(study.stance())) == before
+        for table in (study.influencers(), study.stance()):
+            assert "last finished" in table.attrs["notes"][-1]
         with pytest.raises(BusyError):
             load(study, [tweet("e")])
     assert degrees(study)["@b"] == 2
 
 
 def test_a_reader_is_not_given_the_finished_state_of_an_older_release(study):
-    degrees(study)
+    study.stance()
     [labelling] = study.path.glob("cache/*/labelling.json")
     labelling.write_text(labelling.read_text().replace('"concerns"', '"unknown"'))
     load(study, [tweet("d", "vaccine @b")])
     with StudyFolder(study.path).writing(), pytest.raises(BusyError):
-        degrees(study)
+        study.stance()
 
 
 @pytest.mark.parametrize(

@@ -69,9 +69,10 @@ def prepare(study: Path, into: Path, earlier: Path | None, key: Path | None) -> 
 
 
 def _ranking(snapshot: Snapshot, place: Place) -> Ranking | None:
-    with suppress(NoDataError), Pipeline(snapshot).context() as (context, state):
+    pipeline = Pipeline(snapshot)
+    with suppress(NoDataError), pipeline.context():
         # Pseudonyms reorder the users who are equal, so there each cut has to be asked for.
-        return None if place.pseudonyms else Ranking(context, state.plan.notes)
+        return None if place.pseudonyms else pipeline.ranking()
     return None
 
 

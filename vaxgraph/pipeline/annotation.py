@@ -200,17 +200,17 @@ class Annotator:
         return memoised(folder, description, rows, work, heavy)
 
 
-def repeated_texts(tweets: pl.LazyFrame) -> pl.Series:
+def repeated_texts(tweets: pl.LazyFrame) -> pl.DataFrame:
     """True for a relevant tweet whose text an earlier one has."""
-    rows = tweets.select("relevant", "created_at", "id", pl.col("text").hash()).with_row_index()
-    every = rows.collect()
+    rows = tweets.select("relevant", "created_at", "id", text="text_hash").with_row_index()
     later = (
-        every.filter("relevant")
+        rows.filter("relevant")
+        .collect()
         .filter(pl.col("text").is_duplicated())
         .sort("created_at", "id")
         .filter(~pl.col("text").is_first_distinct())
     )
-    return every["index"].is_in(later["index"].implode()).rename("repeated_text")
+    return rows.select(repeated_text=pl.col("index").is_in(later["index"].implode())).collect()
 
 
 def _spread(values: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:

@@ -14,14 +14,12 @@ import polars as pl
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.progress import progress
 from vaxgraph.graph.embedded import EmbeddedStore
-from vaxgraph.graph.schema import ACTIVE_IN
 from vaxgraph.graph.store import Store
 from vaxgraph.pipeline.files import replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.tables import queried_tables
 from vaxgraph.pipeline.tombstones import Tombstones
-from vaxgraph.queries.derived import active_in
 
 
 class Engine(Protocol):
@@ -49,7 +47,7 @@ class EmbeddedEngine:
     def load(self, state: State, forgotten: Tombstones) -> None:
         tables = queried_tables(state)
         with (
-            progress("Building the graph", len(tables) + 1) as advance,
+            progress("Building the graph", len(tables)) as advance,
             replacing(state.folder("graph")) as scratch,
         ):
             scratch.mkdir()
@@ -57,14 +55,13 @@ class EmbeddedEngine:
                 for kind, table in tables.items():
                     store.load(kind, table.collect())
                     advance(1)
-                store.load(ACTIVE_IN, active_in(state.context(store)))
 
     def reading(self, state: State) -> AbstractContextManager[Store]:
         return closing(_open(state.folder("graph"), state))
 
 
 def _open(folder: Path, state: State, *, writable: bool = False) -> EmbeddedStore:
-    tweets = state.table("tweets").select(pl.len()).collect().item()
+    tweets = state.tweets("relevance").select(pl.sum("relevant")).collect().item()
     return EmbeddedStore(folder / "graph.lbdb", tweets=tweets, writable=writable)
 
 

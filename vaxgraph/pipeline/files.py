@@ -44,6 +44,13 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, "utf-8")
 
 
+def link_or_copy(path: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(path)
+    except OSError:
+        shutil.copyfile(path, target)
+
+
 def remove(path: Path) -> None:
     if path.is_dir():
         # Renaming first means that a half-deleted folder is never taken for a whole one.

@@ -1,6 +1,8 @@
 """Who is who. A user is an id; a bare handle joins the id seen with it nearest in time."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 
 import polars as pl
 
@@ -17,6 +19,8 @@ ROLES = {
     "retweet": ("retweet_of_user_id", "retweet_of_handle"),
     "quote": ("quote_of_user_id", "quote_of_handle"),
 }
+# A tweet has one relationship with a user: the first of these that applies.
+ROLE = pl.Enum(["retweet", "reply", "mention", "quote", "author"])
 _NAME = ["platform", "handle"]
 
 
@@ -24,13 +28,17 @@ def named_users(posts: pl.LazyFrame, *keep: str) -> pl.LazyFrame:
     """A row for each user that a post's fields name: role, id, handle, platform and time."""
     shared = [pl.col(*keep, "platform"), pl.col("created_at").alias("at")]
     fields = [
-        posts.select(*shared, role=pl.lit(role), id=user_id, handle=handle)
+        posts.select(*shared, role=pl.lit(role, ROLE), id=user_id, handle=handle)
         for role, (user_id, handle) in ROLES.items()
     ]
-    mentions = posts.select(*shared, pl.lit("mention").alias("role"), "mentions")
+    mentions = posts.select(*shared, pl.lit("mention", ROLE).alias("role"), "mentions")
     return pl.concat([*fields, mentions.explode("mentions").unnest("mentions")]).filter(
         pl.col("id").is_not_null() | pl.col("handle").is_not_null()
     )
+
+
+def ids_without_handles(names: pl.DataFrame) -> pl.DataFrame:
+    return names.filter(pl.col("handle").is_null())["platform", "id"].drop_nulls("id").unique()
 
 
 def without_row_numbers(profiles: pl.LazyFrame, posts: pl.LazyFrame) -> pl.LazyFrame:
@@ -72,8 +80,6 @@ class Directory:
 
     def with_forgotten(self, names: pl.DataFrame, forgotten: Tombstones) -> "Directory":
         """Keep a forgotten user's handles from passing to someone else who held them."""
-        if not forgotten:
-            return self
         spans = forgotten.handle_spans(names)
         ends = [spans.select(*_NAME, id=pl.lit(FORGOTTEN), at=end) for end in ("first", "last")]
         return self._with(pl.concat(ends))
@@ -85,31 +91,40 @@ class Directory:
             pl.concat([self._seen, more.lazy().select(self._seen.collect_schema().names())])
         )
 
-    def resolve(self, names: pl.DataFrame) -> pl.DataFrame:
-        """Add `user` to rows of platform, id, handle and at. The order of rows is not kept."""
-        has_id, shared = names["id"].is_not_null(), pl.struct(_NAME).is_duplicated()
+    @cached_property
+    def _holders(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The handles that one user has had, with that user, and those that several have had."""
+        shared = self.pairs.select(_NAME).is_duplicated()
         sole = self.pairs.filter(~shared).select(*_NAME, user="id")
-        reused = self.pairs.filter(shared).select(_NAME).unique()
+        return sole, self.pairs.filter(shared).select(_NAME).unique()
+
+    def resolve(
+        self, names: pl.DataFrame, bare_ids: pl.DataFrame, kept: Sequence[str]
+    ) -> pl.DataFrame:
+        """Give the `kept` columns and `user` for rows of platform, id, handle and at, in no order.
+
+        `bare_ids` are the `ids_without_handles` of all such rows.
+        """
+        has_id, (sole, reused) = pl.col("id").is_not_null(), self._holders
         # Where a table's users are only ids such as u1, it mentions them by those ids too.
         as_handles = (
-            names.filter(pl.col("handle").is_null(), has_id)
-            .unique("id")
+            bare_ids.unique("id")
             .join(self.pairs, "id", "anti")
-            .select("platform", handle=pl.col("id").str.to_lowercase(), same="id")
+            .select("platform", handle=pl.col("id").str.to_lowercase(), user="id")
             .unique(_NAME, keep="none")
         )
+        known = pl.concat([sole, as_handles.join(sole, _NAME, "anti")])
         bare = names.filter(~has_id)
         own = pl.when(platform="twitter").then(pl.lit("@")).otherwise(pl.col("platform") + ":@")
         plain = (
-            bare.join(reused, _NAME, "anti")
-            .join(sole, _NAME, "left")
-            .join(as_handles, _NAME, "left")
-            .with_columns(user=pl.coalesce("user", "same", own + pl.col("handle")))
-            .drop("same")
+            bare.lazy()
+            .join(reused.lazy(), _NAME, "anti")
+            .join(known.lazy(), _NAME, "left")
+            .select(*kept, user=pl.coalesce("user", own + pl.col("handle")))
         )
-        parts = [names.filter(has_id).with_columns(user="id"), plain]
-        if (contested := bare.join(reused, _NAME, "semi")).height:
-            parts.append(self._nearest(contested, reused))
+        parts = pl.collect_all([names.lazy().filter(has_id).select(*kept, user="id"), plain])
+        if reused.height and (contested := bare.join(reused, _NAME, "semi")).height:
+            parts.append(self._nearest(contested, reused).select(*kept, "user"))
         return pl.concat(parts)
 
     def _nearest(self, names: pl.DataFrame, reused: pl.DataFrame) -> pl.DataFrame:

@@ -1,17 +1,17 @@
 """Each tweet's author and the users it addresses. What a tie is gets decided here, once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import polars as pl
 
-from vaxgraph.pipeline.identity import FORGOTTEN, Directory, named_users
+from vaxgraph.pipeline.identity import FORGOTTEN, ROLE, Directory, ids_without_handles
+from vaxgraph.pipeline.names import NameSpool
 from vaxgraph.pipeline.tombstones import Tombstones
 
-# A link such as https://medium.com/@name is matched whole, so its @ is not taken for a mention.
-_LINK_OR_HANDLE = r"(?:https?://|www\.)\S*/@\S*|(?-u:\B)@[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*[@…]?"
 _PARENTS = {"reply": "reply_to_id", "retweet": "retweet_of_id", "quote": "quote_of_id"}
-# A tweet has one relationship with a user: the first of these that applies.
-_PRECEDENCE = pl.Enum(["retweet", "reply", "mention", "quote"])
+_DOUBTFUL = pl.col("maybe_cut") | pl.col("handle").str.contains("[.-]")
 
 
 @dataclass(frozen=True)
@@ -21,62 +21,69 @@ class Links:
     directory: Directory
 
 
-def link(tweets: pl.DataFrame, directory: Directory, forgotten: Tombstones) -> Links:
-    tweets = tweets.with_row_index("row")
-    fields = named_users(tweets.lazy(), "row").collect()
-    written = _handles_in_text(tweets, fields, directory)
-    directory = directory.with_guesses(_guess_handles(tweets, fields, written))
-    names = pl.concat([fields, _without_doubles(written, fields, directory)], how="diagonal")
-    directory = directory.with_forgotten(names, forgotten)
-    resolved = (
-        directory.resolve(names)
-        .filter(pl.col("user") != FORGOTTEN)
-        .select("row", "role", "user", certain=pl.col("id").is_not_null())
-    )
-    authors = resolved.filter(role="author").select("row", author="user")
-    tweets = tweets.select("row", "id", "is_retweet", *_PARENTS.values()).join(
-        authors, "row", "left", maintain_order="left"
-    )
-    return Links(tweets["author"], _ties(tweets, resolved), directory)
+def link(
+    tweets: pl.LazyFrame, names: NameSpool, directory: Directory, forgotten: Tombstones
+) -> Links:
+    """Each step needs what the one before it has learnt from all the tweets."""
+    sure = cache(lambda: _sure_handles(names, directory))
+    guesses, bare_ids, handles = [], [], []
+    for some in names:
+        written = _settled(some.written, sure)
+        guesses.append(_guess_handles(some.fields, written))
+        bare_ids.append(ids_without_handles(some.fields))
+        if forgotten:
+            handles += [table["platform", "handle"].unique() for table in (some.fields, written)]
+    guessed = directory.with_guesses(pl.concat(guesses))
+    final = guessed.with_forgotten(pl.concat(handles), forgotten) if forgotten else guessed
+
+    authors, addressed = [], {}
+    for some in names:
+        written = _without_doubles(_settled(some.written, sure), some.fields, guessed)
+        named = pl.concat([some.fields, written.drop("answers")], how="diagonal")
+        resolved = final.resolve(named, pl.concat(bare_ids), ["row", "role", "id"]).select(
+            "row", "role", "user", certain=pl.col("id").is_not_null()
+        )
+        resolved = resolved.filter(pl.col("user") != FORGOTTEN)
+        authors.append(_in_order(resolved.filter(role="author"), some.rows))
+        addressed[some.rows] = resolved.filter(pl.col("role") != "author")
+
+    every = pl.concat(authors, rechunk=True)
+    facts = tweets.select("retweet").collect().with_columns(author=every)
+    parents = _parents_authors(tweets, every)
+    ties = [
+        _ties(facts, addressed.pop(rows), parents.filter(_among(rows))) for rows in list(addressed)
+    ]
+    return Links(every, pl.concat(ties), final)
 
 
-def _handles_in_text(
-    tweets: pl.DataFrame, fields: pl.DataFrame, directory: Directory
-) -> pl.DataFrame:
-    """Only Twitter's texts are searched: other platforms shorten handles, and list them apart."""
-    found = pl.col("found")
-    written = (
-        tweets.lazy()
-        .filter(pl.col("platform") == "twitter", ~pl.col("is_retweet"))
-        .filter(pl.col("text").str.contains("@", literal=True))
-        .select(
-            "row",
-            "platform",
-            "truncated",
-            at="created_at",
-            found=pl.col("text").str.extract_all(_LINK_OR_HANDLE),
-        )
-        .explode("found")
-        .filter(found.str.starts_with("@"), ~found.str.ends_with("@"))
-        .select(
-            "row",
-            "platform",
-            "at",
-            role=pl.lit("mention"),
-            handle=found.str.strip_chars("@…").str.to_lowercase(),
-            maybe_cut=pl.col("truncated") & found.str.ends_with("…"),
-        )
-        .collect()
-    )
-    handle = pl.col("handle")
-    doubtful = pl.col("maybe_cut") | handle.str.contains("[.-]")
-    if written.select(doubtful.any()).item():
-        sure = pl.concat(t["handle"] for t in (written.filter(~doubtful), fields, directory.pairs))
-        known = handle.is_in(sure.unique().implode())
-        # Twitter's handles end at a dot or a hyphen, but those of other tables need not.
-        written = written.filter(~pl.col("maybe_cut") | known).with_columns(
-            pl.when(known).then(handle).otherwise(handle.str.extract(r"^(\w+)"))
-        )
+def _among(rows: range) -> pl.Expr:
+    return pl.col("row").is_between(rows.start, rows.stop, "left")
+
+
+def _in_order(authors: pl.DataFrame, rows: range) -> pl.Series:
+    nowhere = pl.repeat(None, len(rows), dtype=pl.UInt32, eager=True)
+    own = pl.int_range(authors.height, dtype=pl.UInt32, eager=True)
+    return authors["user"].gather(nowhere.scatter(authors["row"] - rows.start, own))
+
+
+def _sure_handles(names: NameSpool, directory: Directory) -> pl.Series:
+    found = [
+        table["handle"].unique()
+        for some in names
+        for table in (some.written.filter(~_DOUBTFUL), some.fields)
+    ]
+    return pl.concat([*found, directory.pairs["handle"]]).unique()
+
+
+def _settled(written: pl.DataFrame, sure: Callable[[], pl.Series]) -> pl.DataFrame:
+    """Drop the handles that were cut short, and end others at a dot or a hyphen."""
+    if written.select(_DOUBTFUL.any()).item():
+        handle = pl.col("handle")
+        # Twitter's handles end there, but those of other tables need not.
+        kept = ~_DOUBTFUL | handle.is_in(sure().implode())
+        written = written.with_columns(kept=kept).filter(~pl.col("maybe_cut") | pl.col("kept"))
+        shortened = pl.when(~pl.col("kept")).then(handle).str.extract(r"^(\w+)")
+        written = written.with_columns(handle=pl.coalesce(shortened, handle)).drop("kept")
     return written.drop("maybe_cut")
 
 
@@ -101,20 +108,14 @@ def _without_doubles(
     return written.join(last, ["row", "handle"], "anti")
 
 
-def _guess_handles(
-    tweets: pl.DataFrame, fields: pl.DataFrame, written: pl.DataFrame
-) -> pl.DataFrame:
+def _guess_handles(fields: pl.DataFrame, written: pl.DataFrame) -> pl.DataFrame:
     """Pair the ids in a tweet's fields with the handles in its text, so nobody counts twice.
 
     A reply opens with the handle that it answers, and a list of mentions follows the text's order.
     """
     unnamed = fields.filter(pl.col("handle").is_null(), pl.col("role") != "author").drop("handle")
     written = written.filter(pl.col("row").is_in(unnamed["row"].implode()))
-    opening = tweets[written["row"].unique()].filter(
-        pl.col("text").str.starts_with("@"),
-        pl.col("author_id").ne_missing(pl.col("reply_to_user_id")),
-    )
-    first = written.unique("row", keep="first").join(opening, "row", "semi")
+    first = written.filter("answers").unique("row", keep="first")
     replies = unnamed.filter(role="reply").join(first.select("row", "handle"), "row")
 
     def placed(table: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -129,37 +130,38 @@ def _guess_handles(
     return pl.concat([replies, mentions.select(replies.columns)])
 
 
-def _ties(tweets: pl.DataFrame, resolved: pl.DataFrame) -> pl.DataFrame:
-    addressed = [resolved.filter(role="mention").select("row", "role", "user")]
-    for role, parent in _PARENTS.items():
-        # An id in the field is surest, then the author of the loaded tweet, then a handle.
-        named = resolved.filter(role=role).with_columns(
-            doubt=2 - 2 * pl.col("certain").cast(pl.Int32)
-        )
-        loaded = (
-            tweets.select("row", id=parent)
-            .drop_nulls()
-            .join(tweets.select("id", user="author").drop_nulls(), "id")
-            .with_columns(role=pl.lit(role), doubt=pl.lit(1, pl.Int32))
-        )
-        candidates = pl.concat(
-            table.select("row", "role", "user", "doubt") for table in (named, loaded)
-        )
-        addressed.append(candidates.sort("doubt").unique("row", keep="first").drop("doubt"))
-    kind, row = pl.col("role").cast(_PRECEDENCE), pl.col("row")
+def _parents_authors(tweets: pl.LazyFrame, authors: pl.Series) -> pl.DataFrame:
+    """The `user` who wrote each loaded tweet that a `row` answers, retweets or quotes."""
+    rows = tweets.select("id", *_PARENTS.values()).with_row_index("row")
+    wanted = pl.concat(
+        rows.select("row", role=pl.lit(role, ROLE), id=parent).drop_nulls()
+        for role, parent in _PARENTS.items()
+    )
+    found = wanted.join(rows.select("id", parent="row"), "id").drop("id").collect()
+    return found.select("row", "role", user=authors.gather(found["parent"])).drop_nulls()
+
+
+def _ties(tweets: pl.DataFrame, named: pl.DataFrame, parents: pl.DataFrame) -> pl.DataFrame:
+    role, row, mentioned = pl.col("role"), pl.col("row"), pl.col("role") == "mention"
+    # An id in the field is surest, then the author of the loaded tweet, then a handle.
+    others = named.filter(~mentioned)
+    candidates = [others.filter("certain"), parents, others.filter(~pl.col("certain"))]
+    surest = pl.concat(table["row", "role", "user"] for table in candidates).unique(
+        ["row", "role"], keep="first"
+    )
     return (
-        pl.concat(addressed)
+        pl.concat([named.filter(mentioned).drop("certain"), surest])
         .filter(
             pl.col("user").ne_missing(pl.lit(tweets["author"]).gather(row)),
-            pl.lit(tweets["is_retweet"]).gather(row) == (kind == "retweet"),
+            pl.lit(tweets["retweet"]).gather(row) == (role == "retweet"),
         )
-        .with_columns(place=kind.to_physical(), quoted=kind == "quote")
+        .with_columns(place=role.to_physical(), quoted=role == "quote")
         .group_by("row", target="user")
         .agg(pl.min("place"), pl.any("quoted"))
         .select(
             "row",
             "target",
-            kind=pl.lit(_PRECEDENCE.categories).gather("place"),
+            kind=pl.lit(ROLE.categories).gather("place"),
             quoted=pl.when("quoted").then(True),
         )
     )

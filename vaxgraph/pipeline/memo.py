@@ -7,10 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from vaxgraph.core.progress import progress
-from vaxgraph.pipeline.corpus import write_cached
 from vaxgraph.pipeline.executor import Job, execute
 from vaxgraph.pipeline.files import replacing
-from vaxgraph.pipeline.records import scan
+from vaxgraph.pipeline.records import scan, write_cached
 
 _BATCH = 25_000
 _HEAVY_BATCH = 1000
@@ -31,7 +30,7 @@ def memoised(
         return annotate(inputs)
     keys = inputs.hash_rows().rename("key")
     parts = sorted(folder.glob("part-*.parquet")) if folder else []
-    known = [scan(*parts).collect()] if parts else []
+    known = [scan(*parts).filter(pl.col("key").is_in(keys.implode())).collect()] if parts else []
     wanted = keys.is_first_distinct()
     if known:
         wanted &= ~keys.is_in(known[0]["key"].implode())

@@ -1,9 +1,13 @@
 """One row for each tweet, whatever copies the files gave and in whatever order."""
 
+from pathlib import Path
+
+import numpy as np
 import polars as pl
 
 from vaxgraph.core.shapes import POSTS
-from vaxgraph.pipeline.short_ids import settle_short_ids
+from vaxgraph.pipeline.records import Records, scan, write_cached
+from vaxgraph.pipeline.short_ids import ShortIds
 
 RETWEETED_HANDLE = pl.col("text").str.extract(r"^RT @([A-Za-z0-9_]+)").str.to_lowercase()
 
@@ -16,21 +20,67 @@ _FIRST_KNOWN = [
 ]
 # Over the copies that came from one path: a file that was edited overrules its earlier version.
 _OUTDATED = pl.col("source") < pl.col("source").max()
+_REFERENCED = pl.col("referenced")
+_CUT_RETWEET = pl.col("truncated") & pl.col("retweet_of_id").is_not_null()
+# The most copies that are merged at once.
+_BUCKET = 500_000
 
 
-def merge_copies(posts: pl.LazyFrame, sources: pl.DataFrame) -> pl.DataFrame:
-    """A full text beats a cut one, a value beats a null, and counts take the maximum."""
-    on_subject = pl.col("source").is_in(sources.filter("all_relevant")["source"].implode())
-    rows = posts.with_columns(on_subject=on_subject & ~pl.col("referenced")).collect()
-    rows = settle_short_ids(rows)
-    repeated = rows["id"].hash().is_duplicated()
-    if repeated.any():
-        merged = _merge(rows.filter(repeated), sources)
-        rows = pl.concat([rows.filter(~repeated), merged], how="diagonal")
-    return _complete_retweets(rows.drop("source", strict=False))
+class Distinct:
+    """The study's tweets in pieces: each part of the record less its repeated ids, then those."""
+
+    def __init__(self, records: Records, scratch: Path) -> None:
+        parts, sources = records.scans("posts"), records.sources
+        ids = pl.collect_all(part.select("id", "source") for part in parts)
+        short_ids, repeated = ShortIds(pl.concat(ids)), _repeated(pl.concat(ids)["id"])
+        self.rows = len(repeated)
+        on_subject = pl.col("source").is_in(sources.filter("all_relevant")["source"].implode())
+
+        def settled(posts: pl.LazyFrame) -> pl.LazyFrame:
+            return short_ids.settle(posts.with_columns(on_subject=on_subject & ~_REFERENCED))
+
+        self._pieces, copies, start = [], [], 0
+        for part, own in zip(parts, ids, strict=True):
+            twice, start = repeated.slice(start, own.height), start + own.height
+            if twice.any():
+                copies.append(settled(part.filter(pl.lit(twice))))
+                part = part.filter(~pl.lit(twice))
+            self._pieces.append(settled(part).drop("source"))
+        buckets, order = int(repeated.sum()) // _BUCKET + 1, self._pieces[0].collect_schema()
+        for number, bucket in enumerate(_by_id(copies, buckets, scratch)):
+            merged = _merge(bucket.collect(), sources).select(order.names()).sort("id")
+            write_cached(merged, path := scratch / f"merged-{number}.parquet")
+            self._pieces.append(scan(path))
+        self._originals = _originals(pl.concat(self._pieces))
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def read(self, number: int) -> pl.DataFrame:
+        return _complete_retweets(self._pieces[number].collect(), self._originals)
+
+
+def _repeated(ids: pl.Series) -> pl.Series:
+    # Sorting takes a tenth of the memory of `is_duplicated`.
+    keys = ids.hash()
+    ordered = np.sort(keys.to_numpy())
+    return keys.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())
+
+
+def _by_id(copies: list[pl.LazyFrame], buckets: int, scratch: Path) -> list[pl.LazyFrame]:
+    """Divide the rows so that all the copies of a tweet are together."""
+    if buckets == 1:
+        return [pl.concat(copies)] if copies else []
+    files: dict[int, list[Path]] = {}
+    for number, rows in enumerate(copies):
+        for (bucket,), some in rows.collect().group_by(bucket=pl.col("id").hash() % buckets):
+            write_cached(some, path := scratch / f"copies-{bucket}-{number}.parquet")
+            files.setdefault(bucket, []).append(path)
+    return [scan(*files[bucket]) for bucket in sorted(files)]
 
 
 def _merge(copies: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
+    """A full text beats a cut one, a value beats a null, and counts take the maximum."""
     author = pl.col("author_id")
     named_only = author.str.starts_with("name:").fill_null(False)
     identified = (author.is_not_null() & ~named_only) | pl.col("author_handle").is_not_null()
@@ -73,19 +123,27 @@ def agreed(values: pl.DataFrame, keys: list[str], sources: pl.DataFrame) -> pl.D
     )
 
 
-def _complete_retweets(tweets: pl.DataFrame) -> pl.DataFrame:
+def _originals(tweets: pl.LazyFrame) -> pl.DataFrame:
+    """The `whole` text of each tweet that a cut retweet repeats."""
+    wanted = tweets.filter(_CUT_RETWEET).select(pl.col("retweet_of_id").unique()).collect()
+    whole = tweets.filter(~pl.col("truncated")).select(retweet_of_id="id", whole="text")
+    found = whole.join(wanted.lazy(), "retweet_of_id", "semi") if wanted.height else whole.clear()
+    return found.collect()
+
+
+def _complete_retweets(tweets: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
     """Flag what starts with `RT @`, and give a cut retweet the whole text of its original."""
     tweets = tweets.with_columns(
         is_retweet=pl.col("is_retweet") | pl.col("text").str.starts_with("RT @"),
         retweet_of_handle=pl.coalesce("retweet_of_handle", RETWEETED_HANDLE),
     )
-    if not (tweets["truncated"] & tweets["retweet_of_id"].is_not_null()).any():
+    originals = originals.join(tweets.filter(_CUT_RETWEET), "retweet_of_id", "semi")
+    if originals.is_empty():
         return tweets
-    originals = tweets.filter(~pl.col("truncated")).select(retweet_of_id="id", whole="text")
     mend = pl.col("truncated") & pl.col("whole").is_not_null()
     prefix = pl.col("text").str.extract(r"^(RT @\w+: )").fill_null("")
     return (
-        tweets.join(originals, "retweet_of_id", "left")
+        tweets.join(originals, "retweet_of_id", "left", maintain_order="left")
         .with_columns(
             text=pl.when(mend).then(prefix + pl.col("whole")).otherwise("text"),
             truncated=pl.col("truncated") & ~mend,

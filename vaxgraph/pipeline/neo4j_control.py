@@ -15,7 +15,7 @@ from vaxgraph.graph.remote.additions import has_additions
 from vaxgraph.graph.remote.connection import checked_address
 from vaxgraph.graph.remote.freeform import run_query
 from vaxgraph.graph.remote.stamp import read_stamp
-from vaxgraph.pipeline.engines import EmbeddedEngine, Neo4jChoice, neo4j_choice
+from vaxgraph.pipeline.engines import Neo4jChoice, neo4j_choice
 from vaxgraph.pipeline.files import remove
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.neo4j_engine import open_engine
@@ -47,7 +47,7 @@ def _start(
 ) -> Endpoint:
     if server.is_empty():
         server.check_can_start(bolt_port, http_port)
-        state = pipeline.update_graph(EmbeddedEngine(), allow_empty=True)
+        state = pipeline.update("topics")
         import_study(server, state, pipeline.forgotten)
     return server.start(bolt_port=bolt_port, http_port=http_port, style=_STYLE)
 

@@ -6,29 +6,18 @@ from vaxgraph.core.progress import progress
 from vaxgraph.graph.local import LocalServer, NodeFile, RelationshipFile
 from vaxgraph.graph.remote.digests import digest
 from vaxgraph.graph.remote.stamp import LABEL
-from vaxgraph.graph.schema import ACTIVE_IN, CLASS_LABELS, INTERACTED, MARK, USER, Kind, Node
-from vaxgraph.pipeline.engines import EmbeddedEngine
+from vaxgraph.graph.schema import CLASS_LABELS, MARK, USER, Node
 from vaxgraph.pipeline.neo4j_sync import CLASSES, new_stamp, save_digests
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.tables import all_tables
 from vaxgraph.pipeline.tombstones import Tombstones
-from vaxgraph.queries import derived
-
-
-def finished_tables(state: State) -> tuple[dict[Kind, pl.DataFrame], pl.DataFrame]:
-    """The whole graph and each user's class, computed on the embedded engine."""
-    with progress("Preparing the graph"), EmbeddedEngine().reading(state) as store:
-        context = state.context(store)
-        tables = {kind: table.collect() for kind, table in all_tables(state).items()}
-        tables |= {
-            ACTIVE_IN: derived.stored_active_in(context),
-            INTERACTED: derived.interacted(context),
-        }
-        return tables, derived.overall_classes(context)
 
 
 def import_study(server: LocalServer, state: State, forgotten: Tombstones) -> None:
-    tables, classes = finished_tables(state)
+    with progress("Preparing the graph"):
+        derived = state.derived()
+        tables = {kind: table.collect() for kind, table in all_tables(state, derived).items()}
+        classes = derived.overall_classes()
     lazy = {kind: table.lazy() for kind, table in tables.items()}
     stamp = pl.DataFrame([new_stamp(state, lazy, forgotten).stored()]).drop("counts")
     digests = {kind.name: digest(kind, table) for kind, table in tables.items()}

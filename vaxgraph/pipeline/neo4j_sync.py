@@ -12,42 +12,29 @@ from vaxgraph.graph.remote.digests import Difference, difference, digest, read_b
 from vaxgraph.graph.remote.stamp import Stamp, count_kinds, create_indexes, read_stamp
 from vaxgraph.graph.remote.writer import RETIRED, Writer
 from vaxgraph.graph.schema import (
-    ACTIVE_IN,
-    INTERACTED,
-    POSTED,
-    TIES,
     TWEET,
     USER,
     Kind,
     Node,
     Tables,
 )
-from vaxgraph.pipeline.corpus import write_cached
-from vaxgraph.pipeline.files import fingerprint, remove, replacing
+from vaxgraph.pipeline.files import remove, replacing
 from vaxgraph.pipeline.neo4j_communities import COMMUNITY_PROPERTIES, remove_communities
-from vaxgraph.pipeline.records import scan
+from vaxgraph.pipeline.records import scan, write_cached
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.tables import all_tables
 from vaxgraph.pipeline.tombstones import Tombstones
-from vaxgraph.pipeline.versions import code_version
-from vaxgraph.queries import derived
-from vaxgraph.queries.context import Context
 
 CLASSES = "classes"
-# Beyond this many changed tweets, and a tenth of all, one pass over the graph is faster.
-_FEW = 10_000
 
 
 def new_stamp(state: State, tables: Tables, forgotten: Tombstones) -> Stamp:
     properties = {kind.name: table.collect_schema().names() for kind, table in tables.items()}
     properties[USER.name].append("class")
-    properties |= {kind.name: list(columns) for kind, columns in derived.SCHEMAS.items()}
     properties |= COMMUNITY_PROPERTIES
-    settings = state.plan.settings
     return Stamp(
-        study=settings.id,
+        study=state.plan.settings.id,
         revision=state.plan.revision,
-        rules=fingerprint(code_version("queries"), settings.class_majority),
         forgotten=len(forgotten),
         properties={
             kind: sorted(set(names) - {"source", "target"}) for kind, names in properties.items()
@@ -83,13 +70,10 @@ class _Update:
     def __init__(
         self, connection: Connection, state: State, forgotten: Tombstones, old: Stamp
     ) -> None:
-        self._connection, self._state, self._forgotten, self._old = (
-            connection,
-            state,
-            forgotten,
-            old,
-        )
-        self._tables = all_tables(state)
+        self._connection, self._state = connection, state
+        self._forgotten, self._old = forgotten, old
+        self._derived = state.derived()
+        self._tables = all_tables(state, self._derived)
         stamp = new_stamp(state, self._tables, forgotten)
         ever = {
             kind: sorted({*names, *old.properties.get(kind, [])})
@@ -114,7 +98,7 @@ class _Update:
                 kind: self._write(kind, each)
                 for kind, each in zip(self._tables, found, strict=True)
             }
-        self._derive(self._touched_authors(differences))
+        self._write_classes()
         # Nodes go last, once none of our relationships holds them.
         for kind, each in differences.items():
             if isinstance(kind, Node):
@@ -142,11 +126,8 @@ class _Update:
         # A property that we no longer have, such as an attribute, is written as null.
         dropped = sorted(set(self._stamp.properties[kind.name]) - {*table.columns, "class"})
         table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in dropped)
-        return self._compare(kind, table, self._held(kind.name, kind, table.schema))
-
-    def _compare(self, kind: Kind, table: pl.DataFrame, held: pl.DataFrame) -> Difference:
         self._digests[kind.name] = new = digest(kind, table)
-        return difference(kind, table, new, held)
+        return difference(kind, table, new, self._held(kind.name, kind, table.schema))
 
     def _write(self, kind: Kind, found: Difference) -> Difference:
         if not isinstance(kind, Node):
@@ -155,48 +136,8 @@ class _Update:
         self._writer.add(kind, found.added)
         return found
 
-    def _touched_authors(self, differences: dict[Kind, Difference]) -> pl.DataFrame | None:
-        """The users and months whose tweets have changed, or None to compute for all."""
-        if not self._saved or self._old.rules != self._stamp.rules:
-            return None
-        tweets, posted = differences[TWEET].touched, differences[POSTED].touched
-        linked = [differences[tie].touched["source"] for tie in TIES.values()]
-        ids = pl.concat([tweets["id"], posted["target"], *linked]).unique()
-        if len(ids) > max(_FEW, self._digests[TWEET.name].height // 10):
-            return None
-        # Both as they were and as they are, since a tweet can change its author or its month.
-        tweets.extend(self._digests[TWEET.name].filter(pl.col("id").is_in(ids.implode())))
-        posted.extend(self._digests[POSTED.name].filter(pl.col("target").is_in(ids.implode())))
-        pairs = posted.join(tweets, left_on="target", right_on="id")
-        return pairs.select("month", user_id="source").unique()
-
-    def _derive(self, scope: pl.DataFrame | None) -> None:
-        context = self._state.context(self._connection).within(scope)
-        columns = pl.Schema(dict.fromkeys(["id", "class"], pl.String))
-        held_classes = self._held(CLASSES, USER, columns)
-        held = self._held(ACTIVE_IN.name, ACTIVE_IN, derived.SCHEMAS[ACTIVE_IN])
-        with progress("Computing monthly results"), ThreadPoolExecutor(1) as pool:
-            classes = pool.submit(derived.overall_classes, context, held_classes.drop("digest"))
-            tied = self._write_ties(context)
-            if scope is None:
-                active = derived.active_in(context)
-            else:
-                active = derived.updated_active_in(context, held, scope, tied)
-        self._write(ACTIVE_IN, self._compare(ACTIVE_IN, active, held))
-        self._digests[CLASSES] = new = digest(USER, classes.result())
-        found = difference(USER, classes.result(), new, held_classes)
+    def _write_classes(self) -> None:
+        classes = self._derived.overall_classes()
+        self._digests[CLASSES] = new = digest(USER, classes)
+        found = difference(USER, classes, new, self._held(CLASSES, USER, classes.schema))
         self._writer.set_classes(pl.concat([found.added, found.changed]))
-
-    def _write_ties(self, context: Context) -> pl.DataFrame:
-        """Return the users and months whose ties have changed."""
-        held = self._held(INTERACTED.name, INTERACTED, derived.SCHEMAS[INTERACTED])
-        outside = held.clear()
-        if context.scope is not None:
-            scope, key = context.scope.rename({"user_id": "source"}), ["source", "month"]
-            held, outside = held.join(scope, key, "semi"), held.join(scope, key, "anti")
-        found = self._write(
-            INTERACTED, self._compare(INTERACTED, derived.interacted(context), held)
-        )
-        self._digests[INTERACTED.name] = pl.concat([outside, self._digests[INTERACTED.name]])
-        ends = [found.touched.select("month", user_id=end) for end in ("source", "target")]
-        return pl.concat(ends).unique()

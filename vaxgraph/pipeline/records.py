@@ -52,10 +52,16 @@ class Records:
 
     def scan(self, table: str) -> pl.LazyFrame:
         """The rows of the readings in use."""
-        if not (parts := list(self.parts(table))):
+        return self._in_use(table, *self.parts(table))
+
+    def scans(self, table: str) -> list[pl.LazyFrame]:
+        """The same rows, a part at a time. There is at least one."""
+        return [self._in_use(table, part) for part in self.parts(table)] or [self._in_use(table)]
+
+    def _in_use(self, table: str, *parts: Path) -> pl.LazyFrame:
+        if not parts:
             return pl.LazyFrame(schema={**SHAPES[table], "source": pl.Int64})
-        in_use = pl.col("source").is_in(self.sources["source"].implode())
-        return scan(*parts).filter(in_use)
+        return scan(*parts).filter(pl.col("source").is_in(self.sources["source"].implode()))
 
     def next_load(self) -> Path:
         return self.folder / f"load-{self.next_source:08}"
@@ -80,6 +86,10 @@ def scan(*paths: Path) -> pl.LazyFrame:
 
 def write_part(table: pl.DataFrame, path: Path) -> None:
     table.write_parquet(path, compression="zstd", compression_level=1, statistics=False)
+
+
+def write_cached(table: pl.DataFrame, path: Path) -> None:
+    table.write_parquet(path, compression="lz4", statistics=False)
 
 
 class PartWriter:

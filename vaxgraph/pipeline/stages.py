@@ -1,6 +1,6 @@
 """Which stages are out of date, and running them, so that no result is ever stale."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -11,16 +11,19 @@ import polars as pl
 
 from vaxgraph.core.errors import BusyError, EngineError, NoDataError
 from vaxgraph.core.progress import progress
-from vaxgraph.pipeline import models
+from vaxgraph.core.result import Result
+from vaxgraph.core.slice import Slice, SliceOptions
+from vaxgraph.pipeline import models, pieces
 from vaxgraph.pipeline.annotation import Annotator, repeated_texts
-from vaxgraph.pipeline.corpus import build_corpus, write_cached
+from vaxgraph.pipeline.corpus import build_corpus
 from vaxgraph.pipeline.engines import EmbeddedEngine, Engine, choose_engine
 from vaxgraph.pipeline.files import fingerprint, remove, replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.inputs import DEMO_KEY
 from vaxgraph.pipeline.label_store import PEOPLE, LabelStore, label_of, majority
 from vaxgraph.pipeline.purge import finish_purge
-from vaxgraph.pipeline.records import Records
+from vaxgraph.pipeline.ranking_store import read_ranking, write_ranking
+from vaxgraph.pipeline.records import Records, write_cached
 from vaxgraph.pipeline.sample_design import sampling
 from vaxgraph.pipeline.state import STAGES, Plan, State, TopicsPlan
 from vaxgraph.pipeline.tombstones import Tombstones
@@ -28,8 +31,12 @@ from vaxgraph.pipeline.topic_assignment import assign, memo_name
 from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.pipeline.versions import code_version
 from vaxgraph.queries.context import Context, Sampling
+from vaxgraph.queries.influencers import is_stored
+from vaxgraph.queries.ranking import Ranking
 
 _BUSY = "Another command is updating the study, so this is its last finished state."
+# The last two of each are kept, to take pieces from or to answer beside a writer.
+_REUSED = ("relevance", "annotations", "ranking")
 
 
 class Pipeline:
@@ -50,12 +57,13 @@ class Pipeline:
         return majority(self.labels.labels(PEOPLE))
 
     @cached_property
-    def state(self) -> State:
+    def _inputs(self) -> dict[str, object]:
+        """What each stage rests on, besides those before it."""
         sources, steps = self.records.sources, self.annotator.versions
         model = self.annotator.model
         credit = model.name, [model.describe_accuracy(lang) for lang in model.languages]
         current, adoption = self.topics.current, self.annotator.adoption
-        inputs = {
+        return {
             "corpus": (
                 code_version("core", "pipeline"),
                 sources.select("source", "key").rows(),
@@ -63,14 +71,19 @@ class Pipeline:
             ),
             "relevance": (steps["language"], steps["keywords"], adoption and adoption.version),
             "annotations": (steps["stance"], steps["content"], self._votes.write_csv(), credit),
+            "ranking": (code_version("queries"), self.settings),
             "topics": current and memo_name(current),
-            "graph": (code_version("graph", "queries"), self.settings),
+            "graph": code_version("graph"),
         }
+
+    @cached_property
+    def state(self) -> State:
+        inputs, adoption = self._inputs, self.annotator.adoption
         stages, digest = {}, self.settings.id
         for stage in filter(inputs.get, STAGES):
             digest = fingerprint(digest, inputs[stage])
             stages[stage] = f"{stage}-{digest}"
-        generated = sources.filter(key=DEMO_KEY)["posts"].sum()
+        generated = self.records.sources.filter(key=DEMO_KEY)["posts"].sum()
         notes: tuple[str, ...] = ()
         notes += (f"This study holds {generated:,} generated demo tweets.",) if generated else ()
         notes += (adoption.note,) if adoption else ()
@@ -84,43 +97,93 @@ class Pipeline:
 
     def update(self, through: str = "annotations") -> State:
         """Run the stages that are out of date, up to the topics at most."""
-        wanted = self._stages(through)
-        if all(self.state.folder(stage).exists() for stage in wanted):
-            return self.state
-        with self._writing():
-            for stage in wanted:
-                if not self.state.folder(stage).exists():
-                    with replacing(self.state.folder(stage)) as scratch:
-                        scratch.mkdir()
-                        self._run(stage, scratch)
-            self._sweep()
+        self._bring(*self._stages(through))
         return self.state
+
+    def ranking(self) -> Ranking:
+        """The default ranking, for which no graph is built."""
+        try:
+            self._bring("ranking")
+        except BusyError:
+            for folder in self._latest("ranking"):
+                with suppress(OSError):
+                    return read_ranking(folder, _BUSY)
+            raise
+        return read_ranking(self.state.folder("ranking"))
+
+    def _bring(self, *stages: str) -> None:
+        if not all(self.state.folder(stage).exists() for stage in stages):
+            with self._writing():
+                self._make(*stages)
+                self._sweep()
+
+    def _make(self, *stages: str) -> None:
+        for stage in stages:
+            if not self.state.folder(stage).exists():
+                with replacing(self.state.folder(stage)) as scratch:
+                    scratch.mkdir()
+                    self._run(stage, scratch)
+
+    def _latest(self, stage: str) -> list[Path]:
+        """The stage's folders, the newest first."""
+        made = {}
+        for path in self.folder.cache.glob(f"{stage}-*"):
+            with suppress(FileNotFoundError):
+                made[path] = path.stat().st_mtime_ns
+        return sorted(made, key=made.__getitem__, reverse=True)
 
     def _stages(self, through: str) -> list[str]:
         upto = STAGES[: STAGES.index(through) + 1]
         return [stage for stage in upto if stage in self.state.plan.stages]
 
     def _run(self, stage: str, into: Path) -> None:
+        state, annotator = self.state, self.annotator
         if stage == "corpus":
             with progress("Merging copies and users"):
                 build_corpus(self.records, self.forgotten, into)
         elif stage == "relevance":
-            tweets = self.state.tweets("corpus").select(
-                "text", "file_lang", "collected", "on_subject"
-            )
-            write_cached(self.annotator.relevance(tweets.collect()), into / "tweets.parquet")
-        elif stage == "topics":
-            model, dates = self.topics.require_current(), self.settings.dates
-            assigned = assign(self.topics, model, self.state.tweets(), dates, self.folder.cache)
-            write_cached(assigned, into / "assigned.parquet")
+            read = ("text", "file_lang", "collected", "on_subject")
+            self._extend(stage, into, lambda rows: annotator.relevance(rows.select(read).collect()))
+        elif stage == "annotations":
+            self._extend(stage, into, self._annotations)
+            write_cached(repeated_texts(state.tweets("relevance")), into / "repeated.parquet")
+            (into / "labelling.json").write_bytes(msgspec.json.encode(annotator.labelling()))
+        elif stage == "ranking":
+            write_ranking(into, state.derived(self._judged()), state.plan.notes)
         else:
+            model, dates = self.topics.require_current(), self.settings.dates
+            assigned = assign(self.topics, model, state.tweets(), dates, self.folder.cache)
+            write_cached(assigned, into / "assigned.parquet")
+
+    def _extend(self, stage: str, into: Path, work: Callable[[pl.LazyFrame], pl.DataFrame]) -> None:
+        before = [self.state.folder(each) for each in self._stages(stage)[:-1]]
+        recipe = fingerprint(code_version("core", "pipeline"), self._inputs[stage])
+        pieces.extend(before, into, work, recipe, self._latest(stage))
+
+    def _annotations(self, tweets: pl.LazyFrame) -> pl.DataFrame:
+        relevant = pl.col("relevant")
+        read = (pl.when(relevant).then("text"), "folded", "lang", relevant, self._own_stance)
+        return self.annotator.annotations(tweets.select(read).collect())
+
+    @property
+    def _own_stance(self) -> pl.Expr:
+        return pl.coalesce(label_of(self._votes), "own_stance").alias("own_stance")
+
+    def _judged(self) -> pl.LazyFrame:
+        """The tweets with `relevant` and `stance`. No text is read if the user has decided both."""
+
+        def some(tweets: pl.LazyFrame, *conditions: pl.Expr) -> bool:
+            return bool(tweets.select(pl.all_horizontal(conditions).any()).collect().item())
+
+        self._make("corpus")
+        tweets = self.state.tweets("corpus").with_columns(relevant="collected")
+        if some(tweets, pl.col("collected"), ~pl.col("on_subject")):
+            self._make("relevance")
             tweets = self.state.tweets("relevance")
-            own = pl.coalesce(label_of(self._votes), "own_stance")
-            said = self.annotator.annotations(
-                tweets.select("text", "folded", "lang", "relevant", own_stance=own).collect()
-            )
-            write_cached(said.with_columns(repeated_texts(tweets)), into / "tweets.parquet")
-            (into / "labelling.json").write_bytes(msgspec.json.encode(self.annotator.labelling()))
+        if some(tweets, pl.col("relevant"), self._own_stance.is_null()):
+            self._make("relevance", "annotations")
+            return self.state.tweets()
+        return tweets.with_columns(stance=self._own_stance)
 
     def update_graph(self, engine: Engine, *, allow_empty: bool = False) -> State:
         state = self.update("topics")
@@ -167,9 +230,9 @@ class Pipeline:
 
     def pending(self) -> list[str]:
         """The stages that the next analysis will run."""
-        stages = [
-            stage for stage in self._stages("topics") if not self.state.folder(stage).exists()
-        ]
+        # To users, the ranking is a part of the graph.
+        named = (stage for stage in self._stages("topics") if stage != "ranking")
+        stages = [stage for stage in named if not self.state.folder(stage).exists()]
         finished = self._finished()
         if self.folder.engine_file.exists():
             loaded = finished is not None and finished.plan.revision == self.state.plan.revision
@@ -197,6 +260,7 @@ class Pipeline:
         states = [state for state in (self.state, self._finished(), *still_read) if state]
         keep = {name for state in states for name in state.plan.stages.values()}
         keep |= {*self.annotator.versions.values(), self._finished_file.name, "neo4j", "report"}
+        keep |= {path.name for stage in _REUSED for path in self._latest(stage)[:2]}
         # These took hours, and the user may come back to them.
         idle = (replace(self.annotator, model=slow) for slow in models.transformers(self.folder))
         keep |= {"comparison", *(annotator.versions["stance"] for annotator in idle)}
@@ -206,6 +270,18 @@ class Pipeline:
                 # Windows refuses while a reader has the file open; a later sweep gets it.
                 with suppress(PermissionError):
                     remove(path)
+
+
+def stored_influencers(
+    folder: StudyFolder, options: SliceOptions, top: int, by: str
+) -> Result | None:
+    """The answer, if it needs no graph. A study on Neo4j always brings that up to date."""
+    part = Slice.parse(options, folder.settings().dates)
+    if folder.engine_file.exists() or options.get("topic") is not None:
+        return None
+    if not is_stored(part, top, by):
+        return None
+    return Pipeline(folder).ranking().cut(part.months[0] if part.months else None, top)
 
 
 def keep_neo4j_current(folder: StudyFolder, done: str) -> None:

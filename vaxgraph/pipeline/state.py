@@ -10,13 +10,18 @@ from vaxgraph.core.errors import BusyError
 from vaxgraph.core.settings import Settings
 from vaxgraph.graph.store import Store
 from vaxgraph.pipeline.files import fingerprint
+from vaxgraph.pipeline.pieces import files_of
+from vaxgraph.pipeline.ranking_store import LEADERS
 from vaxgraph.pipeline.records import scan
 from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.queries.context import Context, Labelling
+from vaxgraph.queries.derived import Derived
 from vaxgraph.queries.topic_model import CurrentTopics
 
 # A study without a topic model has no stage for topics.
-STAGES = ("corpus", "relevance", "annotations", "topics", "graph")
+STAGES = ("corpus", "relevance", "annotations", "ranking", "topics", "graph")
+# Columns that rest on the whole study, and so stand beside a stage's pieces.
+_WHOLE = {"corpus": "authors.parquet", "annotations": "repeated.parquet"}
 
 
 @dataclass(frozen=True)
@@ -56,12 +61,15 @@ class State:
 
     def table(self, name: str) -> pl.LazyFrame:
         """A table of the corpus: tweets, ties, users or handles."""
+        if name == "tweets":
+            return self.tweets("corpus")
         return scan(self.folder("corpus") / f"{name}.parquet")
 
     def tweets(self, through: str = "annotations") -> pl.LazyFrame:
         """The tweets, with the columns that the stages up to this one added."""
         stages = STAGES[: STAGES.index(through) + 1]
-        parts = [scan(self.folder(stage) / "tweets.parquet") for stage in stages]
+        parts = [scan(*files_of(self.folder(stage))) for stage in stages]
+        parts += [scan(self.folder(stage) / _WHOLE[stage]) for stage in stages if stage in _WHOLE]
         return pl.concat(parts, how="horizontal")
 
     def labelling(self) -> Labelling:
@@ -74,7 +82,12 @@ class State:
             self.labelling()
         except (OSError, msgspec.DecodeError):
             return False
-        return True
+        return "ranking" in self.plan.stages
+
+    def derived(self, tweets: pl.LazyFrame | None = None) -> Derived:
+        """`tweets` may stand in for the annotated ones, if they have `relevant` and `stance`."""
+        tweets = self.tweets() if tweets is None else tweets
+        return Derived(tweets, self.table("ties"), self.table("users"), self.plan.settings)
 
     def context(self, store: Store) -> Context:
         return Context(
@@ -83,6 +96,7 @@ class State:
             self.labelling(),
             self.tweets(),
             self.table("users"),
+            scan(self.folder("ranking") / LEADERS),
             current_topics=self.topics,
             topic_models=self._topic_store.models,
         )

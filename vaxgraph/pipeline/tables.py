@@ -7,25 +7,19 @@ from vaxgraph.graph.schema import Kind
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.topic_graph import queried_topics, with_topics
 from vaxgraph.queries.coordination.groups import in_whole_study
+from vaxgraph.queries.days import collected_days, day_and_month
+from vaxgraph.queries.derived import Derived
 
 # All that our own queries read of a tweet.
 _QUERIED = [
-    *("id", "day", "month", "lang", "collected", "relevant", "keywords", "in_context", "retweet"),
+    *("id", "day", "month", "lang", "relevant", "keywords", "retweet"),
     *("stance", "stance_source", "happiness", "anger", "themes", "concerns", "brands"),
     *("repeated_text", "one_word", "author_coordinated"),
 ]
 _FOR_PEOPLE = [
     *("text", "created_at", "platform", "truncated", "conversation_id", "urls", "client"),
-    *(
-        "replies",
-        "retweets",
-        "likes",
-        "relevant_by",
-        "model_stance",
-        "p_anti",
-        "p_neutral",
-        "p_pro",
-    ),
+    *("collected", "in_context", "replies", "retweets", "likes", "relevant_by"),
+    *("model_stance", "p_anti", "p_neutral", "p_pro"),
 ]
 _PARENTS = {
     schema.REPLIES_TO: "reply_to_id",
@@ -40,14 +34,20 @@ def queried_tables(state: State) -> dict[Kind, pl.LazyFrame]:
     tables = _tables(state, pl.col("relevant"))
     for kind in (schema.GROUP, schema.IN_GROUP, schema.EVIDENCE_FOR):
         del tables[kind]
-    tables[schema.TWEET] = tables[schema.TWEET].select(_QUERIED)
-    tables[schema.USER] = tables[schema.USER].select("id", "in_coordinated_group")
-    tables[schema.MONTH] = tables[schema.MONTH].select("id")
-    return tables | queried_topics(state)
+    tweets = tables[schema.TWEET] = tables[schema.TWEET].select(_QUERIED)
+    ends = [tables[tie].select(id="target") for tie in schema.TIES.values()]
+    tied = pl.concat([tables[schema.POSTED].select(id="source"), *ends]).unique()
+    tables[schema.USER] = (
+        tables[schema.USER].select("id", "in_coordinated_group").join(tied, "id", "semi")
+    )
+    if topics := queried_topics(state):
+        members = topics[schema.IN_TOPIC]
+        topics[schema.IN_TOPIC] = members.join(tweets.select(source="id"), "source", "semi")
+    return tables | topics
 
 
-def all_tables(state: State) -> dict[Kind, pl.LazyFrame]:
-    """The whole graph, less the derived results. Nodes come before their relationships."""
+def all_tables(state: State, derived: Derived) -> dict[Kind, pl.LazyFrame]:
+    """The whole graph, less the users' overall class. Nodes come before their relationships."""
     tables, tweets = _tables(state, pl.lit(True)), state.tweets()
     text = pl.col("text")
     urls = (
@@ -79,32 +79,34 @@ def all_tables(state: State) -> dict[Kind, pl.LazyFrame]:
     for kind, parent in _PARENTS.items():
         pairs = tweets.select(source="id", target=parent).drop_nulls()
         tables[kind] = pairs.join(tweets.select(target="id"), "target", "semi")
+    dates = state.plan.settings.dates
+    days = collected_days(tweets, dates).filter("has_data")["day"]
+    tables[schema.MONTH] = (
+        dates.periods(days, "month").lazy().select(id="period", start="start").unique()
+    )
+    tables[schema.INTERACTED] = derived.interacted.lazy()
+    tables[schema.ACTIVE_IN] = derived.active_in().lazy()
     return with_topics(tables, state)
 
 
-def _tables(state: State, linked: pl.Expr) -> dict[Kind, pl.LazyFrame]:
-    dates, tweets = state.plan.settings.dates, state.tweets()
-    day = dates.day_of(pl.col("created_at")).alias("date")
-    days = tweets.select(day, "collected").unique().collect()
-    named = dates.periods(days["date"].unique(), "month").select(
-        date="day", day=pl.col("day").cast(pl.String), month="period", start="start"
-    )
-    months = named.join(days.filter("collected"), "date", "semi").select("start", id="month")
-    sources = tweets.select(source="id", linked=linked).with_row_index("row").filter("linked")
+def _tables(state: State, kept: pl.Expr) -> dict[Kind, pl.LazyFrame]:
+    dates, every = state.plan.settings.dates, state.tweets()
+    tweets = every.with_row_index("row").filter(kept)
+    days = tweets.select(dates.day_of(pl.col("created_at")).unique()).collect().to_series()
+    sources = tweets.select("row", source="id")
     ties = state.table("ties").join(sources, "row").select("source", "target", "kind", "quoted")
     by_kind = ties.collect()
-    found = in_whole_study(tweets, state.plan.settings)
+    found = in_whole_study(every, state.plan.settings)
     members = found.accounts["user_id"].implode()
 
     def coordinated(user: str) -> pl.Expr:
         return pl.when(pl.col(user).is_in(members)).then(True)
 
-    dated = tweets.with_columns(day, author_coordinated=coordinated("author_id"))
+    dated = tweets.with_columns(*day_and_month(days, dates))
     return {
         schema.USER: state.table("users").with_columns(in_coordinated_group=coordinated("id")),
-        schema.TWEET: dated.join(named.lazy(), "date", "left"),
-        schema.MONTH: months.unique().select("id", "start").lazy(),
-        schema.POSTED: tweets.filter(linked).select(source="author_id", target="id").drop_nulls(),
+        schema.TWEET: dated.with_columns(author_coordinated=coordinated("author_id")),
+        schema.POSTED: tweets.select(source="author_id", target="id").drop_nulls(),
         **{tie: by_kind.filter(kind=kind).lazy() for kind, tie in schema.TIES.items()},
         schema.GROUP: found.groups.lazy().rename({"group": "id"}),
         schema.IN_GROUP: found.accounts.lazy().select("tweets", source="user_id", target="group"),

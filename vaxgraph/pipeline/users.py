@@ -4,7 +4,7 @@ import polars as pl
 
 from vaxgraph.core.shapes import PROFILES
 from vaxgraph.graph.schema import ATTRIBUTE_PREFIX
-from vaxgraph.pipeline.identity import FORGOTTEN, UNDATED, Directory
+from vaxgraph.pipeline.identity import FORGOTTEN, UNDATED, Directory, ids_without_handles
 from vaxgraph.pipeline.merge import agreed
 from vaxgraph.queries.attributes import attribute_name
 
@@ -54,7 +54,8 @@ def _resolve(profiles: pl.DataFrame, directory: Directory, ids: pl.Series) -> pl
         profiles = profiles.join(only, "handle", "left").with_columns(
             platform=pl.coalesce(pl.when(tabled).then("only"), "platform")
         )
-    return directory.resolve(profiles).filter(pl.col("user") != FORGOTTEN)
+    resolved = directory.resolve(profiles, ids_without_handles(profiles), profiles.columns)
+    return resolved.filter(pl.col("user") != FORGOTTEN)
 
 
 def _attributes(rows: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:

@@ -18,9 +18,23 @@ def user_classes(
     context: Context, part: Slice, *, monthly: bool = True, author: str | None = None
 ) -> pl.DataFrame:
     """Each author's stance counts and class, in each month or over the whole slice."""
-    columns = dict.fromkeys(["month", "user_id", "class"], pl.String)
-    counts = dict.fromkeys(["tweets", *STANCES], pl.Int64)
-    return context.read("classes", part, {**columns, **counts}, monthly=monthly, author=author)
+    keys = dict.fromkeys(["month", "user_id"], pl.String)
+    columns = keys | dict.fromkeys(["tweets", *STANCES], pl.Int64)
+    counts = context.read("author_stances", part, columns, monthly=monthly, author=author)
+    return counts.select(*keys, class_rule(context.settings.class_majority), "tweets", *STANCES)
+
+
+def class_rule(majority: int) -> pl.Expr:
+    """From the counts of each stance. Whole numbers are compared, so 3 of 5 is not above 60%."""
+    labelled = pl.sum_horizontal(STANCES)
+    cases = [
+        (labelled == 0, "unclassified"),
+        *((100 * pl.col(name) > labelled * majority, name) for name in STANCES),
+        (pl.col("anti") == 0, "pro"),
+        (pl.col("pro") == 0, "anti"),
+    ]
+    found = (pl.when(holds).then(pl.lit(name)) for holds, name in cases)
+    return pl.coalesce(*found, pl.lit("mixed")).alias("class")
 
 
 def is_monthly(by: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import polars as pl
 
@@ -16,6 +16,8 @@ from vaxgraph.core.settings import Settings
 from vaxgraph.core.slice import Slice, SliceOptions
 from vaxgraph.graph.schema import TIES
 from vaxgraph.graph.store import Columns, Store
+from vaxgraph.queries.conditions import conditions
+from vaxgraph.queries.days import collected_days, day_and_month
 from vaxgraph.queries.topic_model import NO_MODEL, CurrentTopics, StoredTopics
 
 _CYPHER = Path(__file__).with_name("cypher")
@@ -51,16 +53,13 @@ class Context:
     # Texts and profiles are read from the folder: no query of ours searches them.
     tweets: pl.LazyFrame
     users: pl.LazyFrame
-    # Pairs of user_id and month. An update of Neo4j computes for these alone.
-    scope: pl.DataFrame | None = None
+    # The stored ranking of the default slice.
+    leaders: pl.LazyFrame
     # Its argument says whether the labels of models that were asked may stand in for people's.
     sampling: Callable[[bool], Sampling] = lambda _: Sampling()
     # These two read the study's topics/ folder, so only an analysis of topics calls them.
     current_topics: Callable[[], CurrentTopics | None] = lambda: None
     topic_models: Callable[[], list[StoredTopics]] = list
-
-    def within(self, scope: pl.DataFrame | None) -> Self:
-        return replace(self, scope=scope)
 
     def slice(self, options: SliceOptions) -> Slice:
         part = Slice.parse(options, self.settings.dates)
@@ -87,18 +86,11 @@ class Context:
         self, query: str, part: Slice, columns: Columns, *, monthly: bool = True, **values: Any
     ) -> pl.DataFrame:
         """Run a `.cypher` file. Only fixed fragments enter its text; values are parameters."""
-        conditions = _conditions(part)
-        if self.scope is None:
-            scoping = {"scope": ""}
-        else:
-            values["scope"] = self.scope.group_by("user_id").agg("month").rows()
-            conditions = ["t.month IN months", *conditions] if monthly else conditions
-            scoping = {"exchanges": _fill("stored_exchanges", {})}
         # A tweet that quotes the user whom it addresses has one relationship, marked `quoted`.
         quotes = "quote" in part.ties
         kinds = {*part.ties, "mention", "reply"} if quotes else set(part.ties)
-        fragments = scoping | {
-            "slice": " AND ".join(conditions) or "true",
+        fragments = {
+            "slice": " AND ".join(cypher for cypher, _ in conditions(part)) or "true",
             "period": "t.month" if monthly else "'all'",
             "tie_types": "|".join(tie.name for kind, tie in TIES.items() if kind in kinds),
             "tie_kinds": "(r.kind IN $ties OR r.quoted)" if quotes else "r.kind IN $ties",
@@ -106,9 +98,25 @@ class Context:
             "addressed": "b.in_coordinated_group IS NULL" if part.drop_coordinated else "true",
         }
         cypher = _fill(query, fragments)
-        known = {**values, **vars(part), "majority": self.settings.class_majority}
+        known = {**values, **vars(part)}
         parameters = {name: _plain(known[name]) for name in re.findall(r"\$(\w+)", cypher)}
         return self.store.read(cypher, parameters, columns)
+
+    def collected(self, part: Slice) -> pl.LazyFrame:
+        """The slice's tweets, relevant or not, with `day` and `month`.
+
+        They are read from the folder, since the embedded graph holds the relevant ones alone.
+        """
+        more = list(day_and_month(self.days["day"], self.settings.dates))
+        if part.topic is not None:
+            ids = self.topics.assigned.filter(topic=part.topic).select("id").collect()["id"]
+            more.append(pl.col("id").is_in(ids.implode()).alias("in_topic"))
+        if part.drop_coordinated:
+            ids = self.read("coordinated", part, {"id": pl.String})["id"]
+            inside = pl.col("author_id").is_in(ids.implode())
+            more.append(pl.when(inside).then(True).alias("author_coordinated"))
+        wanted = (condition for _, condition in conditions(part))
+        return self.tweets.with_columns(more).filter("collected", *wanted)
 
     @cached_property
     def remembered(self) -> dict[tuple[str, Slice], pl.DataFrame]:
@@ -117,11 +125,7 @@ class Context:
 
     @cached_property
     def days(self) -> pl.DataFrame:
-        """Every day from the first collected tweet to the last, and whether it has any."""
-        day = self.settings.dates.day_of(pl.col("created_at")).alias("day")
-        seen = self.tweets.filter("collected").select(day.unique()).collect()
-        span = seen.select(pl.date_range(pl.col("day").min(), pl.col("day").max()))
-        return span.with_columns(has_data=pl.col("day").is_in(seen["day"].implode()))
+        return collected_days(self.tweets, self.settings.dates)
 
     def periods(self, part: Slice, step: str) -> pl.DataFrame:
         """The slice's days, each with its period, that period's start, and `has_data`."""
@@ -156,24 +160,6 @@ class Context:
     def with_handles(self, table: pl.DataFrame) -> pl.DataFrame:
         handles = self.users.select("handle", user_id="id")
         return table.lazy().join(handles, "user_id", "left", maintain_order="left").collect()
-
-
-def _conditions(part: Slice) -> list[str]:
-    applies = {
-        "t.day >= $since": part.since,
-        "t.day < $until": part.until,
-        "t.month IN $months": part.months is not None,
-        "t.lang = $lang": part.lang,
-        "t.stance = $stance": part.stance,
-        "$theme IN t.themes": part.theme,
-        "$brand IN t.brands": part.brand,
-        "EXISTS { MATCH (t)-[:IN_TOPIC]->(:Topic {topic: $topic}) }": part.topic is not None,
-        "NOT t.retweet": not part.retweets,
-        "NOT t.repeated_text": part.drop_repeated,
-        "NOT coalesce(t.one_word, false)": part.drop_one_word,
-        "t.author_coordinated IS NULL": part.drop_coordinated,
-    }
-    return [condition for condition, wanted in applies.items() if wanted]
 
 
 def _fill(query: str, fragments: Mapping[str, str]) -> str:

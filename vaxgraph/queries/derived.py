@@ -1,75 +1,111 @@
-"""The results that are written back into the graph, for Browser and for quick answers."""
+"""The monthly results of the default slice, for Browser and for quick answers.
+
+They are counted in the study's tables, so they need no graph.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
+from vaxgraph.core.settings import Settings
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import STANCES
-from vaxgraph.graph.schema import ACTIVE_IN, INTERACTED
-from vaxgraph.queries.classes import CLASS, user_classes
-from vaxgraph.queries.context import Context
-from vaxgraph.queries.influencers import DEGREES, STORED_RANKS, degrees, ranked
-from vaxgraph.queries.ties import ties
+from vaxgraph.queries.classes import CLASS, class_rule
+from vaxgraph.queries.days import collected_days, day_and_month
+from vaxgraph.queries.influencers import DEGREES, STORED_RANKS, degrees, leading, months_of
 
 _COUNTS = ["tweets", *STANCES]
 _KEY = ["month", "user_id"]
 
 
-def _schema(text: str, numbers: list[str]) -> pl.Schema:
-    texts = dict.fromkeys(["source", "target", text], pl.String)
-    return pl.Schema({**texts, **dict.fromkeys(numbers, pl.Int64)})
+@dataclass(frozen=True)
+class Derived:
+    tweets: pl.LazyFrame
+    # `row` numbers the tweets.
+    ties: pl.LazyFrame
+    users: pl.LazyFrame
+    settings: Settings
 
+    def months(self) -> pl.DataFrame:
+        periods = self.settings.dates.periods(self._days["day"], "month")
+        return months_of(periods.with_columns(self._days["has_data"]))
 
-SCHEMAS = {
-    ACTIVE_IN: _schema("class", [*_COUNTS, *DEGREES, "rank"]),
-    INTERACTED: _schema("month", ["weight", "mentions", "replies"]),
-}
+    def leaders(self) -> pl.DataFrame:
+        """The table of `influencers`, down to the last stored rank."""
+        leaders = leading(self._degrees, STORED_RANKS)
+        own = self._posts.filter(pl.col("user_id").is_in(leaders["user_id"].implode()))
+        handles = self.users.select("handle", user_id="id")
+        return (
+            leaders.join(self._classes(own, _KEY), _KEY, "left")
+            .lazy()
+            .join(handles, "user_id", "left")
+            .select("month", "rank", "user_id", "handle", *DEGREES, CLASS)
+            .sort("month", "rank")
+            .collect()
+        )
 
+    def active_in(self) -> pl.DataFrame:
+        """A row for each user who posted or was addressed in a month."""
+        ranks = leading(self._degrees, STORED_RANKS).select(*_KEY, "rank")
+        return (
+            self._classes(self._posts, _KEY)
+            .join(self._degrees, _KEY, "full", coalesce=True)
+            .join(ranks, _KEY, "left")
+            .select(
+                pl.col("user_id").alias("source"),
+                pl.col("month").alias("target"),
+                CLASS,
+                pl.col(*_COUNTS, *DEGREES).fill_null(0),
+                "rank",
+            )
+        )
 
-def active_in(context: Context) -> pl.DataFrame:
-    """A row for each user who posted or was addressed in a month."""
-    return _activity(user_classes(context, Slice()), degrees(context, Slice()))
+    @cached_property
+    def interacted(self) -> pl.DataFrame:
+        kind, authors = pl.col("kind"), self._posts.lazy().select("row", "month", source="user_id")
+        return (
+            self.ties.filter(kind.is_in(Slice().ties))
+            .join(authors, "row")
+            .group_by("source", "target", "month")
+            .agg(
+                weight=pl.len(), mentions=(kind == "mention").sum(), replies=(kind == "reply").sum()
+            )
+            .cast({pl.UInt32: pl.Int64})
+            .collect()
+        )
 
+    def overall_classes(self) -> pl.DataFrame:
+        """Every user's class over the whole study."""
+        classes = self._classes(self._posts, ["user_id"]).select("class", id="user_id")
+        return self.users.select("id").collect().join(classes, "id", "left").with_columns(CLASS)
 
-def stored_active_in(context: Context) -> pl.DataFrame:
-    return context.read("stored_activity", Slice(), SCHEMAS[ACTIVE_IN])
+    @cached_property
+    def _days(self) -> pl.DataFrame:
+        return collected_days(self.tweets, self.settings.dates)
 
+    @cached_property
+    def _posts(self) -> pl.DataFrame:
+        """The relevant tweets that have an author."""
+        _, month = day_and_month(self._days["day"], self.settings.dates)
+        return (
+            self.tweets.with_row_index("row")
+            .filter("relevant", pl.col("author_id").is_not_null())
+            .select("row", "retweet", "stance", month, user_id="author_id")
+            .collect()
+        )
 
-def updated_active_in(
-    context: Context, before: pl.DataFrame, posted: pl.DataFrame, tied: pl.DataFrame
-) -> pl.DataFrame:
-    """Compute again only for the users and months whose posts or stored ties have changed."""
-    old = before.rename({"source": "user_id", "target": "month"})
-    classes = old.filter(pl.col("tweets") > 0).select(*_KEY, "class", *_COUNTS)
-    partners = old.filter(pl.col("degree") > 0).select(*_KEY, *DEGREES)
-    return _activity(
-        pl.concat(
-            [classes.join(posted, _KEY, "anti"), user_classes(context.within(posted), Slice())]
-        ),
-        pl.concat([partners.join(tied, _KEY, "anti"), degrees(context.within(tied), Slice())]),
-    )
+    @cached_property
+    def _degrees(self) -> pl.DataFrame:
+        return degrees(self.interacted)
 
-
-def _activity(classes: pl.DataFrame, partners: pl.DataFrame) -> pl.DataFrame:
-    rank = pl.col("rank")
-    return classes.join(ranked(partners), _KEY, "full", coalesce=True).select(
-        pl.col("user_id").alias("source"),
-        pl.col("month").alias("target"),
-        CLASS,
-        pl.col(*_COUNTS, *DEGREES).fill_null(0),
-        pl.when(rank <= STORED_RANKS).then(rank),
-    )
-
-
-def interacted(context: Context) -> pl.DataFrame:
-    return ties(context, Slice(), monthly=True).select(list(SCHEMAS[INTERACTED]))
-
-
-def overall_classes(context: Context, before: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Every user's class over the whole study. Those outside the context's scope keep `before`."""
-    classes = user_classes(context, Slice(), monthly=False).select(
-        pl.col("user_id").alias("id"), "class"
-    )
-    if before is not None and context.scope is not None:
-        others = before.join(context.scope, how="anti", left_on="id", right_on="user_id")
-        classes = pl.concat([classes, others])
-    return context.users.select("id").collect().join(classes, "id", "left").with_columns(CLASS)
+    def _classes(self, posts: pl.DataFrame, key: list[str]) -> pl.DataFrame:
+        return (
+            posts.lazy()
+            .filter(~pl.col("retweet"))
+            .group_by(key)
+            .agg(tweets=pl.len(), **{name: (pl.col("stance") == name).sum() for name in STANCES})
+            .cast({pl.UInt32: pl.Int64})
+            .with_columns(class_rule(self.settings.class_majority))
+            .collect()
+        )

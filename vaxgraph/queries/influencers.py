@@ -18,23 +18,40 @@ from vaxgraph.queries.ties import numbered, ties
 STORED_RANKS = 500
 
 DEGREES = ["degree", "in_degree", "out_degree", "interactions"]
-_COLUMNS = {"month": pl.String, "user_id": pl.String, **dict.fromkeys(DEGREES, pl.Int64)}
 
 
-def degrees(context: Context, part: Slice) -> pl.DataFrame:
-    return context.read("degrees", replace(part, retweets=True), _COLUMNS)
+def degrees(ties: pl.DataFrame) -> pl.DataFrame:
+    """Each user's distinct partners and interactions, from each month's weighted ties."""
+    pairs = ties.lazy().select("month", "source", "target", "weight")
+    answered = pairs.select("month", source="target", target="source")
+    # Someone who is addressed and who answers is one partner.
+    mutual = pairs.join(answered, ["month", "source", "target"], "semi")
+
+    def count(rows: pl.LazyFrame, end: str, **sums: pl.Expr) -> pl.LazyFrame:
+        return rows.group_by("month", user_id=end).agg(**sums)
+
+    many, weight = pl.len().cast(pl.Int64), pl.sum("weight").cast(pl.Int64)
+    parts = [
+        count(pairs, "source", degree=many, out_degree=many, interactions=weight),
+        count(pairs, "target", degree=many, in_degree=many, interactions=weight),
+        count(mutual, "source", degree=-many),
+    ]
+    return (
+        pl.concat(parts, how="diagonal")
+        .group_by("month", "user_id")
+        .agg(pl.sum(*DEGREES))
+        .collect()
+    )
 
 
-def pageranks(context: Context, part: Slice) -> pl.DataFrame:
+def pageranks(ties: pl.DataFrame) -> pl.DataFrame:
     """Each month's PageRank, with damping 0.85. A tie's weight is its strength."""
     import igraph
 
     tables = [
         pl.Schema({"month": pl.String, "user_id": pl.String, "pagerank": pl.Float64}).to_frame()
     ]
-    for (month,), own in (
-        ties(context, part, monthly=True).sort("source", "target").group_by("month")
-    ):
+    for (month,), own in ties.sort("source", "target").group_by("month"):
         users, edges = numbered(own["source"], own["target"])
         scores = igraph.Graph(len(users), edges, True).pagerank(weights=own["weight"].to_list())
         tables.append(pl.DataFrame({"month": month, "user_id": users, "pagerank": scores}))
@@ -50,6 +67,21 @@ def ranked(users: pl.DataFrame, by: str = "degree") -> pl.DataFrame:
     ).with_columns(rank=pl.int_range(1, pl.len() + 1).over("month"))
 
 
+def leading(users: pl.DataFrame, top: int, by: str = "degree") -> pl.DataFrame:
+    """The first of `ranked` in each month, without sorting the rest."""
+    least = users.group_by("month").agg(least=pl.col(by).top_k(min(top, users.height)).min())
+    near = users.join(least, "month").filter(pl.col(by) >= pl.col("least")).drop("least")
+    return ranked(near, by).filter(pl.col("rank") <= top)
+
+
+def months_of(days: pl.DataFrame) -> pl.DataFrame:
+    return days.group_by("period").agg(pl.col("has_data").any())
+
+
+def is_stored(part: Slice, top: int, by: str) -> bool:
+    return by == "degree" and replace(part, months=None) == Slice() and 0 < top < STORED_RANKS
+
+
 def influencers(
     context: Context, part: Slice, top: int = 40, by: str = "degree", view: str = "users"
 ) -> Result:
@@ -57,19 +89,18 @@ def influencers(
     require_positive("top", top)
     require_choice("ranking", by, RANKINGS)
     require_choice("view", view, INFLUENCER_VIEWS)
-    months = context.periods(part, "month").group_by("period").agg(pl.col("has_data").any())
+    months = months_of(context.periods(part, "month"))
     # One user beyond the cut shows whether the cut falls inside a tie.
-    stored = by == "degree" and replace(part, months=None) == Slice() and top < STORED_RANKS
-    if stored and months.height:
-        columns = {**_COLUMNS, "rank": pl.Int64, "class": pl.String}
-        names = months["period"].to_list()
-        leaders = context.read("ranked", part, columns, top=top + 1, ranked_months=names)
+    if is_stored(part, top, by):
+        wanted = pl.col("month").is_in(months["period"].implode()), pl.col("rank") <= top + 1
+        leaders = context.leaders.filter(wanted).drop("handle").collect()
     else:
         classes = user_classes(context, part.on_any_subject()).select("month", "user_id", "class")
-        users = degrees(context, part)
+        weighted = ties(context, part, monthly=True)
+        users = degrees(weighted)
         if by == "pagerank":
-            users = users.join(pageranks(context, part), ["month", "user_id"])
-        leaders = ranked(users.filter(pl.col(by) > 0), by).filter(pl.col("rank") <= top + 1)
+            users = users.join(pageranks(weighted), ["month", "user_id"])
+        leaders = leading(users.filter(pl.col(by) > 0), top + 1, by)
         leaders = leaders.join(classes, ["month", "user_id"], "left").with_columns(CLASS)
     listed = leaders.filter(pl.col("rank") <= top).sort("month", "rank")
     notes = no_data_notes(context, part) or ranking_notes(months, leaders, top, by)

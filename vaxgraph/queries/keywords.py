@@ -65,11 +65,13 @@ def _matches(context: Context, part: Slice) -> pl.DataFrame:
 
 
 def _daily_share(context: Context, part: Slice, in_context: bool) -> pl.DataFrame:
-    flags = {"relevant": pl.Boolean, "in_context": pl.Boolean}
-    counts = context.read("relevance", part, {"day": pl.String, "tweets": pl.Int64, **flags})
-    if in_context:
-        counts = counts.filter("in_context")
-    daily = counts.select("day", "tweets", relevant=pl.col("tweets") * pl.col("relevant"))
+    tweets = context.collected(part)
+    daily = (
+        (tweets.filter("in_context") if in_context else tweets)
+        .group_by("day")
+        .agg(tweets=pl.len().cast(pl.Int64), relevant=pl.sum("relevant").cast(pl.Int64))
+        .collect()
+    )
     table = roll_up(context, part, "day", daily).with_columns(share=ratio("relevant", "tweets"))
     return finish(table, [])
 
@@ -88,14 +90,8 @@ def _share_around(daily: pl.DataFrame, split: date) -> pl.DataFrame:
 
 
 def _suggestions(context: Context, part: Slice, top: int) -> pl.DataFrame:
-    members = context.read("members", part, {"id": pl.String, "relevant": pl.Boolean})
     # What an adopted topic admits is still missed by the keywords.
-    texts = (
-        context.tweets.select("id", "text", "relevant_by")
-        .join(members.lazy(), "id")
-        .select("text", pl.col("relevant") & ~BY_TOPIC)
-        .collect()
-    )
+    texts = context.collected(part).select("text", pl.col("relevant") & ~BY_TOPIC).collect()
     folded = fold(texts["text"])
     return suggest_keywords(
         folded.filter(texts["relevant"]), folded.filter(~texts["relevant"]), top

@@ -12,10 +12,6 @@ from vaxgraph.queries.context import Context
 from vaxgraph.queries.series import finish, no_data_notes, ratio, roll_up, slice_notes
 from vaxgraph.queries.stance import describe_labels
 
-_SLICED = {
-    **dict.fromkeys(["id", "day", "month", "stance"], pl.String()),
-    "relevant": pl.Boolean(),
-}
 # Copies of a text differ in their links and handles, and a retweet in its start.
 WORDING = (
     pl.col("text")
@@ -31,7 +27,7 @@ _CANDIDATES = 300
 
 def collected_tweets(context: Context, part: Slice) -> pl.DataFrame:
     """id, day, month, stance and relevant, in no order."""
-    return context.read("topic_tweets", part, _SLICED)
+    return context.collected(part).select("id", "day", "month", "stance", "relevant").collect()
 
 
 def assigned_tweets(context: Context, part: Slice) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from vaxgraph.core.errors import require_choice
 from vaxgraph.core.slice import SliceOptions
 from vaxgraph.core.vocabulary import COMMUNITY_VIEWS, SIGNALS
 from vaxgraph.pipeline.community_store import find_and_store
+from vaxgraph.pipeline.stages import stored_influencers
 from vaxgraph.queries import class_views, influencers
 from vaxgraph.queries.communities import Search
 from vaxgraph.queries.coordination.groups import Rule
@@ -47,6 +48,8 @@ class Network(StudyBase):
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
         """Each month's top users or, with view="classes", how many of them have each class."""
+        if view == "users" and (found := stored_influencers(self._folder, part, top, rank_by)):
+            return self._present(found)
         return self._analyse(influencers.influencers, part, top, rank_by, view)
 
     def user(

@@ -6,7 +6,7 @@ import polars as pl
 
 from vaxgraph.core.shapes import TIME
 from vaxgraph.graph.remote.connection import Connection, quoted
-from vaxgraph.graph.schema import MARK, TWEET, Kind, Node
+from vaxgraph.graph.schema import MARK, Kind, Node
 
 _PAGE = 50_000
 
@@ -16,18 +16,15 @@ class Difference:
     added: pl.DataFrame
     changed: pl.DataFrame
     removed: pl.DataFrame  # keys only
-    # The digests of all the rows that are touched, as they were and as they will be.
-    touched: pl.DataFrame
 
 
 def digest(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
-    """Each row's keys and digest, and what the next update needs to compute less."""
+    """Each row's keys and digest."""
     flat = table.select(
         pl.col(name).list.join("\x1f") if table.schema[name] == pl.List else pl.col(name)
         for name in sorted(table.columns)
     )
-    kept = table if "class" in table else table.select(*kind.keys, *(["month"] * (kind == TWEET)))
-    return kept.with_columns(digest=flat.hash_rows())
+    return table.select(kind.keys).with_columns(digest=flat.hash_rows())
 
 
 def difference(kind: Kind, table: pl.DataFrame, new: pl.DataFrame, old: pl.DataFrame) -> Difference:
@@ -38,7 +35,6 @@ def difference(kind: Kind, table: pl.DataFrame, new: pl.DataFrame, old: pl.DataF
         added=rows.join(stale, kind.keys, "anti"),
         changed=rows.join(stale, kind.keys, "semi"),
         removed=stale.select(kind.keys).join(rows, kind.keys, "anti"),
-        touched=pl.concat([stale, new.filter(differs)]),
     )
 
 

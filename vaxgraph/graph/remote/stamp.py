@@ -28,8 +28,6 @@ class Stamp:
     study: str
     # None from the first write of a load until its last.
     revision: str | None = None
-    # What the derived results depend on, besides the rest of the graph.
-    rules: str | None = None
     # How many of each kind there were, to notice deletions. None just after an import.
     counts: list[int] | None = None
     forgotten: int = 0

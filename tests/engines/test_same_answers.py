@@ -42,6 +42,8 @@ ANALYSES = [
     ("influencers", {"top": 1000, **NARROW}),
     ("influencers", {"ties": "retweet,quote"}),
     ("influencers", {"ties": "reply,mention,quote", "stance": "pro"}),
+    ("to_pandas", {"table": "users", "by": "month"}),
+    ("to_pandas", {"table": "ties", "ties": "reply,quote,retweet"}),
     ("compare", {"split": "2020-12-14"}),
     ("compare", {"split": ["2020-12-14", "2021-02-09"], "attribute": "side"}),
     ("compare", {"split": "2021-02-09", "threshold": 2, "ties": "mention,retweet", **NARROW}),

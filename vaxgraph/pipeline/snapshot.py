@@ -20,7 +20,7 @@ from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.purge import finish_purge, purge_marker
 from vaxgraph.pipeline.secret import SECRET_FILE
 from vaxgraph.pipeline.stages import Pipeline
-from vaxgraph.pipeline.state import STAGES, State
+from vaxgraph.pipeline.state import IN_PIECES, STAGES, State
 from vaxgraph.pipeline.tombstones import Tombstones
 from vaxgraph.pipeline.watching import Signature, edited_files, entries, signature
 
@@ -133,10 +133,13 @@ def _copy_cache(snapshot: Snapshot, earlier: Path | None) -> None:
     stages = set(pipeline.state.plan.stages.values())
     offered = entries(earlier / "cache") if earlier else []
     offered += entries(snapshot.source.cache)
+    # A stage that has to run takes pieces from its earlier folders.
+    missing = {name.partition("-")[0] for name in stages - {path.name for path in offered}}
+    useless = set(STAGES) - (missing & set(IN_PIECES))
     # Two memos of one step would repeat rows if they were merged, so the fuller one is taken.
     for path in sorted(offered, key=_size, reverse=True):
         target = snapshot.cache / path.name
-        stale = path.name.partition("-")[0] in STAGES and path.name not in stages
+        stale = path.name.partition("-")[0] in useless and path.name not in stages
         if not (stale or path.name in _NOT_READ or target.exists()):
             try:
                 snapshot.cache.mkdir(exist_ok=True)

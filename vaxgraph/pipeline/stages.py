@@ -25,7 +25,7 @@ from vaxgraph.pipeline.purge import finish_purge
 from vaxgraph.pipeline.ranking_store import read_ranking, write_ranking
 from vaxgraph.pipeline.records import Records, write_cached
 from vaxgraph.pipeline.sample_design import sampling
-from vaxgraph.pipeline.state import STAGES, Plan, State, TopicsPlan
+from vaxgraph.pipeline.state import IN_PIECES, STAGES, Plan, State, TopicsPlan
 from vaxgraph.pipeline.tombstones import Tombstones
 from vaxgraph.pipeline.topic_assignment import assign, memo_name
 from vaxgraph.pipeline.topic_store import TopicStore
@@ -36,7 +36,7 @@ from vaxgraph.queries.ranking import Ranking
 
 _BUSY = "Another command is updating the study, so this is its last finished state."
 # The last two of each are kept, to take pieces from or to answer beside a writer.
-_REUSED = ("relevance", "annotations", "ranking")
+_REUSED = (*IN_PIECES, "ranking")
 
 
 class Pipeline:

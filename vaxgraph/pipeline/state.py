@@ -20,6 +20,8 @@ from vaxgraph.queries.topic_model import CurrentTopics
 
 # A study without a topic model has no stage for topics.
 STAGES = ("corpus", "relevance", "annotations", "ranking", "topics", "graph")
+# These take over the pieces that a load left as they were.
+IN_PIECES = ("relevance", "annotations")
 # Columns that rest on the whole study, and so stand beside a stage's pieces.
 _WHOLE = {"corpus": "authors.parquet", "annotations": "repeated.parquet"}
 

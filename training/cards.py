@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import confusion_matrix, f1_score
 
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.nlp.stance import StanceModel
 from vaxgraph.nlp.stance.fitting import one_hot
 from vaxgraph.nlp.stance.shipped import CARD
 from vaxgraph.nlp.text import fold
+from vaxgraph.pipeline.model_scores import confusion
+from vaxgraph.queries.agreement import accuracy, macro_f1
 
 
 def write(folder: Path, card: dict) -> None:
@@ -32,27 +33,23 @@ def in_language(sets: dict[str, pl.DataFrame], lang: str) -> dict[str, pl.DataFr
 def stance_figures(model: StanceModel, tweets: pl.DataFrame) -> dict:
     """Score a model on labelled tweets. The interval is from 1,000 bootstrap samples."""
     found = model.predict(tweets.with_columns(folded=fold(tweets["text"])))
-    true, given = one_hot(tweets["stance"]).argmax(axis=1), one_hot(found["stance"]).argmax(axis=1)
-    confusion = confusion_matrix(true, given)
+    table = confusion(tweets["stance"], found["stance"])
     # Resampling tweets comes to the same as drawing the cells of the confusion matrix.
-    cells = np.random.default_rng(0).multinomial(len(true), confusion.ravel() / len(true), 1000)
-    samples = cells.reshape(-1, *confusion.shape)
-    f1 = 2 * samples.diagonal(axis1=1, axis2=2) / (samples.sum(axis=1) + samples.sum(axis=2))
-    low, high = np.quantile(f1.mean(axis=1), [0.025, 0.975])
+    cells = np.random.default_rng(0).multinomial(len(tweets), table.ravel() / len(tweets), 1000)
+    low, high = np.quantile(macro_f1(cells.reshape(-1, *table.shape)), [0.025, 0.975])
+    of_label = (found.drop("stance").to_numpy() * one_hot(found["stance"])).sum(axis=1)
     figures = {
-        "macro_f1": f1_score(true, given, average="macro"),
+        "macro_f1": macro_f1(table),
         "low": low,
         "high": high,
-        "accuracy": (true == given).mean(),
-        "mean_probability_of_label": found.drop("stance")
-        .to_numpy()[range(len(true)), given]
-        .mean(),
+        "accuracy": accuracy(table),
+        "mean_probability_of_label": of_label.mean(),
     }
     return {
         "tweets": len(tweets),
         **{name: round(float(value), 3) for name, value in figures.items()},
         "true_by_given": {
             name: dict(zip(STANCES, row, strict=True))
-            for name, row in zip(STANCES, confusion.tolist(), strict=True)
+            for name, row in zip(STANCES, table.astype(int).tolist(), strict=True)
         },
     }

@@ -18,7 +18,7 @@ from vaxgraph.cli import (
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="vaxgraph")
 def main() -> None:
     """Study vaccine debates on social media, in Persian and English.

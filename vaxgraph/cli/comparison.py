@@ -2,7 +2,18 @@
 
 import click
 
-from vaxgraph.cli.options import SLICE, SPLIT, THRESHOLD, TIES, command, count, flag, option
+from vaxgraph.cli.options import (
+    SLICE,
+    SPLIT,
+    THRESHOLD,
+    TIES,
+    choice,
+    command,
+    count,
+    flag,
+    option,
+    seed,
+)
 from vaxgraph.core.vocabulary import BLOCK_DAYS, COMPARE_VIEWS
 
 COMMANDS = [
@@ -26,7 +37,7 @@ COMMANDS = [
             metavar="DATE",
             help=f"{SPLIT.help} Repeat it for more periods.",
         ),
-        option("--view", type=click.Choice(COMPARE_VIEWS), default=COMPARE_VIEWS[0]),
+        choice("--view", COMPARE_VIEWS),
         flag("--check", "Only say whether the data can bear a verdict, and what it lacks."),
         option("--attribute", metavar="NAME", help="Homophily by this user attribute."),
         option(
@@ -36,7 +47,7 @@ COMMANDS = [
         ),
         THRESHOLD,
         count("--top", 40, "How many influencers the view `top` follows."),
-        count("--seed", 0, "Decides the thinning, the rewiring and the sampled paths.", least=0),
+        seed("Decides the thinning, the rewiring and the sampled paths."),
         TIES,
         *SLICE,
     ),

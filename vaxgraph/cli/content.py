@@ -2,7 +2,20 @@
 
 import click
 
-from vaxgraph.cli.options import SERIES, SLICE, SPLIT, command, count, flag, option, pairs
+from vaxgraph.cli.options import (
+    DATE_ORDER,
+    ENCODING,
+    SERIES,
+    SLICE,
+    SPLIT,
+    choice,
+    command,
+    count,
+    flag,
+    option,
+    pairs,
+    period,
+)
 from vaxgraph.core.vocabulary import EMOTIONS, KEYWORD_VIEWS, SERIES_KINDS, STEPS, THEME_VIEWS
 
 _WORDS = count("--top", 50, "How many words to list.")
@@ -37,9 +50,9 @@ DATED = [
     option("--lag", default=0, metavar="DAYS", help="Take emotion this many days later."),
     count("--min-tweets", 1, _FEWEST),
     option("--date-column", metavar="NAME", help="The column of FILE that holds the dates."),
-    option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Of dates like 01/02/2021."),
+    DATE_ORDER,
     option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of FILE."),
-    option("--encoding", metavar="NAME", help="If FILE is not UTF-8, such as cp1256."),
+    ENCODING,
 ]
 
 COMMANDS = [
@@ -48,7 +61,7 @@ COMMANDS = [
         "Show how well the keywords find vaccine tweets.\n\n"
         "Views: matches by keyword and month; the daily share of relevant tweets, or with --split "
         "its mean and median on each side; words that suggest a missing keyword.",
-        option("--view", type=click.Choice(KEYWORD_VIEWS), default=KEYWORD_VIEWS[0]),
+        choice("--view", KEYWORD_VIEWS),
         SPLIT,
         flag("--in-context", "Take the share among tweets that match the context words."),
         _WORDS,
@@ -59,12 +72,11 @@ COMMANDS = [
         "emotion-peaks",
         "List the peaks and valleys of happiness and anger.\n\n"
         "By day it finds sudden reactions; by ten-days or month, long waves.",
-        option("--by", type=click.Choice(STEPS), default="day", help="The length of a period."),
+        period("day", STEPS),
         count("--around", 14, "Compare with this many periods on each side.", least=2),
         option("--threshold", default=3.5, help="How many standard errors make a peak."),
         count("--min-tweets", 10, _FEWEST),
         *_SCORED,
-        method="emotion_peaks",
     ),
     command(
         "emotion-shift",
@@ -72,10 +84,9 @@ COMMANDS = [
         "Their contributions add up to the shift.",
         option("--split", metavar="DATE", required=True, help=SPLIT.help),
         option("--earlier-until", metavar="DATE", help="End the earlier period before this day."),
-        option("--emotion", type=click.Choice(EMOTIONS), default=EMOTIONS[0]),
+        choice("--emotion", EMOTIONS),
         count("--top", 30, "How many words to list."),
         *_SCORED,
-        method="emotion_shift",
     ),
     command(
         "emotion-correlation",
@@ -84,14 +95,13 @@ COMMANDS = [
         click.Argument(["series"], required=False, metavar="[FILE]"),
         *DATED,
         *_SCORED,
-        method="emotion_correlation",
     ),
     command(
         "themes",
         "Show the themes of each stance.\n\n"
         "Views: each theme's share; the coverage by any theme; the correlation between themes; "
         "frequent words of the uncovered tweets.",
-        option("--view", type=click.Choice(THEME_VIEWS), default=THEME_VIEWS[0]),
+        choice("--view", THEME_VIEWS),
         option("--by", type=click.Choice(STEPS), help="Give shares or coverage over time."),
         _WORDS,
         *SLICE,

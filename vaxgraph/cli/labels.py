@@ -2,7 +2,7 @@
 
 import click
 
-from vaxgraph.cli.options import SLICE, command, count, flag, option
+from vaxgraph.cli.options import ENCODING, SLICE, choice, command, count, flag, option, seed
 from vaxgraph.core.vocabulary import LABEL_VIEWS, SAMPLE_KINDS
 
 _GUIDE = option("--guide", metavar="FILE", help="Your own labelling guide, as a text file.")
@@ -18,11 +18,10 @@ COMMANDS = [
                 "shares. An informative one holds the model's hardest cases, for training.",
                 click.Argument(["file"], required=False),
                 count("--size", 300, "How many tweets."),
-                option("--kind", type=click.Choice(SAMPLE_KINDS), default=SAMPLE_KINDS[0]),
-                count("--seed", 0, "Another seed gives other tweets.", least=0),
+                choice("--kind", SAMPLE_KINDS),
+                seed("Another seed gives other tweets."),
                 _GUIDE,
                 *SLICE,
-                method="labels_sample",
             ),
             command(
                 "sheet",
@@ -30,7 +29,6 @@ COMMANDS = [
                 click.Argument(["sample"], type=int),
                 click.Argument(["file"]),
                 _GUIDE,
-                method="labels_sheet",
             ),
             command(
                 "import",
@@ -46,14 +44,12 @@ COMMANDS = [
                     metavar="NAME",
                     help="A column of labels. Repeat it for each rater.",
                 ),
-                option("--encoding", metavar="NAME", help="If a file is not UTF-8."),
-                method="labels_import",
+                ENCODING,
             ),
             command(
                 "agreement",
                 "Show how far raters agree, and how often the model is right.",
                 count("--sample", None, "Only the tweets of this sample."),
-                method="labels_agreement",
             ),
             command(
                 "ask",
@@ -66,19 +62,16 @@ COMMANDS = [
                 _GUIDE,
                 count("--parallel", 4, "Requests at a time."),
                 flag("--send", "Send the texts."),
-                method="labels_ask",
             ),
             command(
                 "list",
                 "List the labels by rater, by sample or one by one.",
-                option("--view", type=click.Choice(LABEL_VIEWS), default=LABEL_VIEWS[0]),
-                method="labels_list",
+                choice("--view", LABEL_VIEWS),
             ),
             command(
                 "remove",
                 "Remove all labels of one rater or asked model.",
                 click.Argument(["rater"]),
-                method="labels_remove",
             ),
         ],
         help="Label a sample, to correct shares, measure the model or train one.",

@@ -2,7 +2,19 @@
 
 import click
 
-from vaxgraph.cli.options import SPLIT, THRESHOLD, command, count, flag, option, pairs
+from vaxgraph.cli.options import (
+    DATE_ORDER,
+    ENCODING,
+    SPLIT,
+    THRESHOLD,
+    choice,
+    command,
+    count,
+    flag,
+    option,
+    pairs,
+    seed,
+)
 from vaxgraph.core.vocabulary import CALENDARS
 
 _COLUMN = option(
@@ -13,7 +25,6 @@ _COLUMN = option(
     callback=pairs("author=user"),
     help="Say which column holds a field, such as text=body. Repeat it for each field.",
 )
-_ENCODING = option("--encoding", metavar="NAME", help="If a file is not UTF-8, such as cp1256.")
 _SCHEDULER = option(
     "--scheduler",
     metavar="ADDRESS",
@@ -26,8 +37,8 @@ _FILES = [
     flag("--all-relevant", "Count every tweet in these files as being about vaccines."),
     flag("--replace", "These are corrected files: drop what their earlier versions gave."),
     option("--timezone", metavar="ZONE", help="The zone of times that name none."),
-    option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2021."),
-    _ENCODING,
+    DATE_ORDER,
+    ENCODING,
 ]
 
 COMMANDS = [
@@ -43,13 +54,13 @@ COMMANDS = [
         "demo",
         "Do `run` on generated Persian and English tweets.",
         count("--tweets", 20_000, "How many to generate.", least=100),
-        count("--seed", 0, "Another seed gives other tweets.", least=0),
+        seed("Another seed gives other tweets."),
     ),
     command(
         "init",
         "Start an empty study, to edit its settings and keywords first.",
         option("--timezone", default="UTC", metavar="ZONE", help="Cut days in this zone."),
-        option("--calendar", type=click.Choice(CALENDARS), default=CALENDARS[0]),
+        choice("--calendar", CALENDARS),
     ),
     command(
         "ingest",
@@ -57,7 +68,9 @@ COMMANDS = [
         *_FILES,
         flag("--dry-run", "Show what would be read from each file, and write nothing."),
     ),
-    command("annotate", "Attach relevance, brands, stance, emotion and themes.", _SCHEDULER),
+    command(
+        "annotate", "Attach relevance, brands, stance, emotion, themes and concerns.", _SCHEDULER
+    ),
     command("status", "Show what the study holds, its quality, and what is pending."),
     command("rejected", "List the rows that could not be loaded, with the reasons."),
     command(
@@ -65,7 +78,7 @@ COMMANDS = [
         "Annotate a table with a text column, with no study.",
         click.Argument(["table"], metavar="FILE"),
         _COLUMN,
-        _ENCODING,
+        ENCODING,
         _SCHEDULER,
     ),
     command(

@@ -2,12 +2,12 @@
 
 import click
 
-from vaxgraph.cli.options import command, count, flag, option, pairs
+from vaxgraph.cli.options import choice, command, count, flag, option, pairs, seed
 from vaxgraph.core.vocabulary import COMPARED_MODELS, EPOCHS, FOLDS, MODEL_VIEWS, RATE
 
 _SCHEDULE = [
     count("--folds", FOLDS, "The folds of the cross-validation.", least=2),
-    count("--seed", 0, "Another seed gives other folds.", least=0),
+    seed("Another seed gives other folds."),
     count("--epochs", EPOCHS, "A transformer's passes over the labels."),
     option("--rate", type=float, default=RATE, help="A transformer's peak learning rate."),
 ]
@@ -27,7 +27,6 @@ _train = command(
         help="Keep this sample's labels for correcting shares. Repeat it for more.",
     ),
     *_SCHEDULE,
-    method="models_train",
 )
 _use = command(
     "use",
@@ -45,7 +44,6 @@ _use = command(
         callback=pairs("LABEL_0=anti"),
         help="What each of a transformer's labels means.",
     ),
-    method="models_use",
 )
 _compare = command(
     "compare",
@@ -68,14 +66,11 @@ _compare = command(
     option("--vectors", metavar="FILE", help="word2vec, GloVe or fastText vectors."),
     flag("--variants", "Try up to 36 ways to preprocess the texts."),
     option("--lang", metavar="CODE", help="Only this language. [default: each in turn]"),
-    option("--view", type=click.Choice(MODEL_VIEWS), default=MODEL_VIEWS[0]),
+    choice("--view", MODEL_VIEWS),
     *_SCHEDULE,
-    method="models_compare",
 )
-_list = command("list", "List the study's models.", method="models_list")
-_remove = command(
-    "remove", "Delete a stored model.", click.Argument(["name"]), method="models_remove"
-)
+_list = command("list", "List the study's models.")
+_remove = command("remove", "Delete a stored model.", click.Argument(["name"]))
 
 COMMANDS = [
     click.Group(

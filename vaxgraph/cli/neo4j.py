@@ -35,7 +35,6 @@ COMMANDS = [
                 "or else a random one.",
                 option("--bolt-port", type=_PORT, help="[default: 7687, or a free one]"),
                 option("--http-port", type=_PORT, help="[default: 7474, or a free one]"),
-                method="neo4j_up",
             ),
             command(
                 "connect",
@@ -44,12 +43,10 @@ COMMANDS = [
                 "NEO4J_USERNAME and NEO4J_PASSWORD.",
                 click.Argument(["address"]),
                 option("--database", metavar="NAME", help="[default: the account's own]"),
-                method="neo4j_connect",
             ),
             command(
                 "down",
                 "Stop the local Neo4j, and return to the embedded engine.",
-                method="neo4j_down",
             ),
         ],
         help="Keep the graph in Neo4j, and open it in Browser.",

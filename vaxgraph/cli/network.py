@@ -2,7 +2,7 @@
 
 import click
 
-from vaxgraph.cli.options import SLICE, SPLIT, TIES, command, count, flag, option
+from vaxgraph.cli.options import SLICE, SPLIT, TIES, choice, command, count, flag, option, seed
 from vaxgraph.core.vocabulary import (
     CLASS_STEPS,
     CLASS_VIEWS,
@@ -15,12 +15,7 @@ from vaxgraph.core.vocabulary import (
     USER_VIEWS,
 )
 
-
-def _choice(name: str, choices: tuple[str, ...], help: str) -> click.Option:
-    return option(name, type=click.Choice(choices), default=choices[0], help=help)
-
-
-_BY = _choice("--by", CLASS_STEPS, "Each month apart, or the whole period at once.")
+_BY = choice("--by", CLASS_STEPS, "Each month apart, or the whole period at once.")
 _RULE = [
     count("--seconds", None, "Tweets this close in time match. [default: 60, in study.toml]", 0),
     count("--repeats", None, "Matched tweets that link two accounts. [default: 3, in study.toml]"),
@@ -34,7 +29,7 @@ COMMANDS = [
         "classes",
         "Class each month's authors by their stance.",
         flag("--users", "List each author, not the totals."),
-        _choice(
+        choice(
             "--view",
             CLASS_VIEWS,
             "Shares, tweets per user, moves between months, or shares by activity beside noise.",
@@ -52,8 +47,8 @@ COMMANDS = [
         "influencers",
         "Rank each month's users by their distinct partners, or by another measure.",
         count("--top", 40, "How many to list in each month."),
-        _choice("--rank-by", RANKINGS, "The measure."),
-        _choice("--view", INFLUENCER_VIEWS, "The users, or each month's count of them by class."),
+        choice("--rank-by", RANKINGS, "The measure."),
+        choice("--view", INFLUENCER_VIEWS, "The users, or each month's count of them by class."),
         TIES,
         *SLICE,
     ),
@@ -61,7 +56,7 @@ COMMANDS = [
         "user",
         "Show one user's class and ties, month by month.\n\nUSER is a handle or a user id.",
         click.Argument(["user"]),
-        _choice("--view", USER_VIEWS, "A row for each month, or for each tie in each month."),
+        choice("--view", USER_VIEWS, "A row for each month, or for each tie in each month."),
         TIES,
         *SLICE,
     ),
@@ -69,19 +64,19 @@ COMMANDS = [
         "communities",
         "Find each period's communities, and follow them over time.\n\n"
         "On Neo4j they are also written into the graph.",
-        _choice("--view", COMMUNITY_VIEWS, "The communities, or their members."),
+        choice("--view", COMMUNITY_VIEWS, "The communities, or their members."),
         _BY,
         SPLIT,
         count("--top", 20, "How many of the largest to list in each period."),
         option("--resolution", type=float, default=1.0, help="Higher gives smaller communities."),
-        count("--seed", 0, "The seed of the search.", 0),
+        seed("The seed of the search."),
         TIES,
         *SLICE,
     ),
     command(
         "coordination",
         "Find accounts that repeatedly post the same thing within seconds of each other.",
-        _choice("--view", COORDINATION_VIEWS, "The groups, their accounts, or pairs of accounts."),
+        choice("--view", COORDINATION_VIEWS, "The groups, their accounts, or pairs of accounts."),
         *_RULE,
         *SLICE,
     ),

@@ -1,13 +1,13 @@
 """What the commands share: their options, and the way from a command to `Study` and back."""
 
 import errno
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
 from vaxgraph.core.errors import VaxgraphError
-from vaxgraph.core.vocabulary import DEFAULT_TIES, STANCES, STEPS, TIE_KINDS
+from vaxgraph.core.vocabulary import DEFAULT_TIES, STANCES, STEPS, TIE_KINDS, WHOLE_SLICE
 
 Parameter = click.Parameter
 
@@ -22,6 +22,19 @@ def flag(name: str, help: str) -> click.Option:
 
 def count(name: str, default: int | None, help: str, least: int = 1) -> click.Option:
     return option(name, type=click.IntRange(least), default=default, metavar="N", help=help)
+
+
+def choice(name: str, choices: Sequence[str], help: str | None = None) -> click.Option:
+    """An option whose default is the first choice."""
+    return option(name, type=click.Choice(choices), default=choices[0], help=help)
+
+
+def seed(help: str) -> click.Option:
+    return count("--seed", 0, help, least=0)
+
+
+def period(default: str, steps: Sequence[str] = (*STEPS, WHOLE_SLICE)) -> click.Option:
+    return option("--by", type=click.Choice(steps), default=default, help="The length of a period.")
 
 
 def pairs(example: str) -> Callable[[click.Context, Parameter, tuple[str, ...]], dict[str, str]]:
@@ -54,10 +67,13 @@ PSEUDONYMS = flag(
     "--pseudonyms", "Give users keyed names, and leave out all else that identifies anyone."
 )
 
-SERIES = [
-    option("--by", type=click.Choice(STEPS), default="month", help="The length of a period."),
-    count("--window", 1, "Add moving averages over this many periods."),
-]
+ENCODING = option("--encoding", metavar="NAME", help="If a file is not UTF-8, such as cp1256.")
+DATE_ORDER = option(
+    "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2021."
+)
+
+WINDOW = count("--window", 1, "Add moving averages over this many periods.")
+SERIES = [period("month", STEPS), WINDOW]
 SLICE = [
     option("--since", metavar="DATE", help="From this day."),
     option("--until", metavar="DATE", help="Up to this day, which is left out."),
@@ -88,8 +104,9 @@ def command(name: str, help: str, *parameters: Parameter, method: str = "") -> c
         from vaxgraph.cli.output import show
         from vaxgraph.study.plain import PlainStudy
 
+        called = method or _method(click.get_current_context())
         try:
-            show(getattr(PlainStudy(study), method or name)(*sources, **values), style)
+            show(getattr(PlainStudy(study), called)(*sources, **values), style)
         except VaxgraphError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
@@ -100,3 +117,9 @@ def command(name: str, help: str, *parameters: Parameter, method: str = "") -> c
             ) from None
 
     return click.Command(name, callback=call, params=[*parameters, *_COMMON], help=help)
+
+
+def _method(context: click.Context) -> str:
+    """`labels import` calls `labels_import`, and `emotion-peaks` calls `emotion_peaks`."""
+    words = context.command_path.removeprefix(context.find_root().command_path)
+    return "_".join(words.replace("-", " ").split())

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 import jdatetime
@@ -58,10 +58,6 @@ class Calendar:
                 f"{text} is not a Gregorian date of our time. For Solar Hijri dates, "
                 'set calendar = "solar-hijri" in study.toml.'
             )
-
-    def start_of(self, day: date) -> datetime:
-        """The instant at which a day begins, in UTC."""
-        return datetime.combine(day, time(), ZoneInfo(self.timezone)).astimezone(UTC)
 
     def day_of(self, instant: pl.Expr) -> pl.Expr:
         return instant.dt.convert_time_zone(self.timezone).dt.date()

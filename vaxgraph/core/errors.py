@@ -41,3 +41,9 @@ def require_positive(name: str, value: int | None) -> None:
     """Refuse a count below one."""
     if value is not None and value < 1:
         raise InputError(f"{name} must be 1 or more, not {value}.")
+
+
+def require_seed(seed: int) -> None:
+    """Refuse a seed that NumPy would."""
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from vaxgraph.core.errors import InputError
+from vaxgraph.core.errors import InputError, require_seed
 from vaxgraph.core.shapes import TIME
 from vaxgraph.demo.debate import NOBODY, draw_debate
 from vaxgraph.demo.people import draw_people
@@ -47,8 +47,7 @@ def generate(tweets: int = 20_000, *, seed: int = 0, relevant_share: float = 0.7
         raise InputError(f"A demo cannot have {tweets} tweets. Ask for at least 1.")
     if not 0 <= relevant_share <= 1:
         raise InputError(f"The relevant share is {relevant_share}. Give a number from 0 to 1.")
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    require_seed(seed)
     rng = np.random.default_rng(seed)
     people = draw_people(tweets, rng)
     debate = draw_debate(tweets, people, relevant_share, rng)

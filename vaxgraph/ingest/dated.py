@@ -14,7 +14,7 @@ from vaxgraph.ingest.frames import spelled
 from vaxgraph.ingest.model import ReadOptions
 from vaxgraph.ingest.names import key
 from vaxgraph.ingest.reader import read_rows
-from vaxgraph.ingest.values import MISSING, blank_to_null
+from vaxgraph.ingest.values import EASTERN_DIGITS, MISSING, blank_to_null
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _NO_VALUE = [*MISSING, "-", "–", "—", ".", "..", "na"]
 _GIVE = "Give a table with a column of dates and one of numbers."
 _DATE_NAME = re.compile("date|day|week|month|time|period|تاریخ")
-_PLAIN_SIGNS = dict(zip("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩−٫٬", "0123456789" * 2 + "-.,", strict=True))
+_PLAIN_SIGNS = EASTERN_DIGITS | {"−": "-", "٫": ".", "٬": ","}
 # For each decimal mark, the mark that groups thousands beside it.
 _GROUPING = {".": ",", ",": "."}
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from vaxgraph.ingest.values import blank_to_null, positions
+from vaxgraph.ingest.values import EASTERN_DIGITS, blank_to_null, positions
 
 NAIVE = pl.Datetime("us")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -15,7 +15,6 @@ _PARTS = (
     r"^(?<day>.*?)(?:(?:[T\s,_·-]|at)+(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})"
     r"(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))?\s*(?<half>[AaPp]\.?[Mm]\b\.?)?\s*(?<zone>.*))?$"
 )
-_EASTERN_DIGITS = "۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩"
 # Abbreviations with one meaning, in minutes. CST, IST and BST have several.
 _ZONES = {
     **dict.fromkeys(("Z", "UTC", "GMT", "COORDINATED UNIVERSAL TIME"), 0),
@@ -119,7 +118,7 @@ def _read_usual(values: pl.Series) -> pl.DataFrame:
 
 
 def _split(values: pl.Series) -> pl.DataFrame:
-    text = blank_to_null(values).str.replace_many(list(_EASTERN_DIGITS), list("0123456789" * 2))
+    text = blank_to_null(values).str.replace_many(EASTERN_DIGITS)
     # Twitter's spelling puts the year last, and its website the time first.
     text = text.str.replace(r"^(\D+\d\d?) (\d\d:\S+(?: \S+)?) (\d{4})$", "$1 $3 $2")
     text = text.str.replace(r"^(\d\d?:\d\d(?: ?[AP]M)?)[ ·-]+(.+)$", "$2 $1")

@@ -12,6 +12,7 @@ import polars as pl
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.ingest import limits
+from vaxgraph.ingest.decoding import decode
 from vaxgraph.ingest.finish import Finished, Finisher
 from vaxgraph.ingest.formats.nested import FORMATS, find_nested
 from vaxgraph.ingest.formats.snscrape import FORMAT as SNSCRAPE
@@ -21,7 +22,7 @@ from vaxgraph.ingest.jsontext import Pieces, too_deep
 from vaxgraph.ingest.literals import as_records, object_columns
 from vaxgraph.ingest.model import Draft, Origin, ReadOptions, Rows
 from vaxgraph.ingest.names import inert, key
-from vaxgraph.ingest.records import ANY_RECORD, Block, Nested, Record, Records, as_text, decode
+from vaxgraph.ingest.records import ANY_RECORD, Block, Nested, Record, Records, as_text
 from vaxgraph.ingest.source import Source
 from vaxgraph.ingest.tables import TableReader
 from vaxgraph.ingest.workers import shared_map

@@ -14,13 +14,14 @@ import polars as pl
 from vaxgraph.core.errors import InputError, UnknownFormatError
 from vaxgraph.ingest import names
 from vaxgraph.ingest.columns import column_advice, match_columns
+from vaxgraph.ingest.decoding import decode
 from vaxgraph.ingest.delimited import read_delimited
 from vaxgraph.ingest.drafts import flat_rows, json_drafts, table_drafts
 from vaxgraph.ingest.finish import Finished, Finisher
 from vaxgraph.ingest.frames import PARQUET, frame_rows, parquet_rows
 from vaxgraph.ingest.jsontext import is_json, split_records
 from vaxgraph.ingest.model import Batch, Draft, Origin, ReadOptions, Rows
-from vaxgraph.ingest.records import ANY_RECORD, decode
+from vaxgraph.ingest.records import ANY_RECORD
 from vaxgraph.ingest.source import DAMAGE, Source, open_sources
 from vaxgraph.ingest.workbook import SIGNATURES, workbook_tables
 

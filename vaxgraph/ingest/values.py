@@ -9,6 +9,7 @@ import polars as pl
 from vaxgraph.core.errors import InputError
 
 MISSING = ["", "None", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "<NA>", "NaT"]
+EASTERN_DIGITS = dict(zip("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩", "0123456789" * 2, strict=True))
 _NOBODY = [*MISSING, "[deleted]", "[removed]", "-1", "-"]
 _EXPONENT = r"^\d(?:[.,]\d+)?[eE]\+?\d+$"
 

@@ -143,5 +143,6 @@ class _Asking:
             scrubber = Scrubber(Tombstones(folder.records, folder.settings().id))
             new = scrubber.labels(pl.DataFrame(rows[self._saved :], LABELS, orient="row"))
             store = LabelStore(folder.labels)
-            store.save(MODEL, pl.concat([store.labels(MODEL), new]).unique(["rater", "id"]))
+            every = pl.concat([store.labels(MODEL), new])
+            store.save(MODEL, every.unique(["rater", "id"], keep="first"))
         self._saved = len(answers)

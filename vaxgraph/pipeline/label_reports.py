@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from itertools import combinations
 
-import numpy as np
 import polars as pl
 
 from vaxgraph.core.errors import NoDataError, require_choice
@@ -13,10 +12,10 @@ from vaxgraph.core.vocabulary import LABEL_VIEWS, STANCES
 from vaxgraph.pipeline import models
 from vaxgraph.pipeline.label_store import FILE_RATER, MODEL, PEOPLE, STORED_ID
 from vaxgraph.pipeline.labels import labelled_tweets
+from vaxgraph.pipeline.model_scores import confusion
 from vaxgraph.pipeline.sampling import sample_rows
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.queries import agreement as measures
-from vaxgraph.queries.arrays import Floats
 
 _Row = tuple[str, str, str, int, measures.Measured]
 _AGREEMENT = {
@@ -119,7 +118,9 @@ def _among_raters(labels: pl.DataFrame, scope: str) -> Iterator[_Row]:
             who = " and ".join(
                 _named(*rows.select("rater", "by").row(0)) for rows in (first, second)
             )
-            found = measures.of_pairs(measures.cohen_kappa, _table(both, "stance_right"))
+            found = measures.of_pairs(
+                measures.cohen_kappa, confusion(both["stance"], both["stance_right"])
+            )
             yield "cohen_kappa", who, scope, both.height, found
 
 
@@ -141,16 +142,9 @@ def _model_rows(pipeline: Pipeline, labels: pl.DataFrame, sample: int | None) ->
         who = f"{pipeline.annotator.model.name} and {'people' if by == PEOPLE else 'asked models'}"
         scope = f"{kind} sample {number}, {lang}" if kind else f"no sample, {lang}"
         for measure in (measures.accuracy, measures.macro_f1):
-            found = measures.of_pairs(measure, _table(rows, "model_stance"))
+            found = measures.of_pairs(measure, confusion(rows["stance"], rows["model_stance"]))
             yield measure.__name__, who, scope, rows.height, found
 
 
 def _named(rater: str, by: str) -> str:
     return f"{rater} (a model)" if by == MODEL else rater
-
-
-def _table(rows: pl.DataFrame, other: str) -> Floats:
-    codes = rows.select(pl.col("stance", other).cast(pl.Enum(STANCES)).to_physical()).to_numpy()
-    table = np.zeros((len(STANCES), len(STANCES)))
-    np.add.at(table, tuple(codes.T), 1)
-    return table

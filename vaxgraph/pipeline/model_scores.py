@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
-from sklearn.metrics import confusion_matrix
 
 from vaxgraph.core.errors import InputError, NoDataError
 from vaxgraph.core.vocabulary import STANCES
@@ -39,8 +39,11 @@ class Score:
 
 def confusion(stances: pl.Series, guessed: pl.Series) -> Floats:
     """A row for each true stance and a column for each guess."""
-    table: Floats = confusion_matrix(stances.to_numpy(), guessed.to_numpy(), labels=STANCES)
-    return table.astype(float)
+    pairs = pl.DataFrame({"true": stances, "guess": guessed}).drop_nulls()
+    true, guess = pairs.select(pl.all().cast(pl.Enum(STANCES)).to_physical()).to_numpy().T
+    table = np.zeros((len(STANCES), len(STANCES)))
+    np.add.at(table, (true, guess), 1)
+    return table
 
 
 def readable_labels(pipeline: Pipeline) -> pl.DataFrame:

@@ -5,7 +5,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from vaxgraph.core.errors import InputError, NoDataError, require_choice, require_positive
+from vaxgraph.core.errors import (
+    InputError,
+    NoDataError,
+    require_choice,
+    require_positive,
+    require_seed,
+)
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import SliceOptions
 from vaxgraph.core.vocabulary import SAMPLE_KINDS
@@ -33,8 +39,7 @@ def draw_sample(
 ) -> Result:
     require_choice("kind of sample", kind, SAMPLE_KINDS)
     require_positive("size", size)
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    require_seed(seed)
     with folder.writing():
         pipeline = Pipeline(folder)
         store = pipeline.labels

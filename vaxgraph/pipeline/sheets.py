@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from vaxgraph.core.errors import InputError
+from vaxgraph.core.rendering import as_csv
 from vaxgraph.core.vocabulary import STANCES
 from vaxgraph.pipeline.files import replacing
 
@@ -72,8 +73,7 @@ def _write_csv(given: pl.DataFrame, path: Path, guide: list[str], form: Form) ->
     )
     lines = pl.DataFrame({"row": range(1, len(guide) + 1), "guide": guide})
     table = rows.join(lines.cast({"row": pl.UInt32}), "row", "full", coalesce=True).sort("row")
-    inert = pl.col(*texts, "guide").str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1")
-    table.with_columns(inert).write_csv(path, include_bom=True, line_terminator="\r\n")
+    path.write_bytes(as_csv(table, excel=True).encode())
 
 
 def _write_workbook(given: pl.DataFrame, path: Path, guide: list[str], form: Form) -> None:

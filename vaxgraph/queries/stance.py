@@ -59,12 +59,16 @@ def describe_labels(labelling: Labelling, counts: pl.DataFrame) -> tuple[str, ..
         return int(counts.filter(rows)["tweets"].sum())
 
     source, notes = pl.col("source"), []
-    for lang, accuracy in labelling.accuracy.items():
-        if guessed := total((source == "model") & (pl.col("lang") == lang)):
-            notes.append(
-                f"The stance of {guessed:,} tweets ({lang}) is a guess by the model "
-                f"{labelling.model}, counted without correction for its errors. {accuracy}"
-            )
+    guessed = {
+        lang: count
+        for lang in labelling.accuracy
+        if (count := total((source == "model") & (pl.col("lang") == lang)))
+    }
+    if guessed:
+        listed = " and ".join(f"{count:,} tweets in {lang}" for lang, count in guessed.items())
+        model = labelling.model
+        notes.append(f"Stance is a guess by the model {model} for {listed}, so counts are biased.")
+        notes += [labelling.accuracy[lang] for lang in guessed]
     if own := total(source == "user"):
         notes.append(f"{own:,} tweets carry your own stance labels.")
     if unlabelled := total(source.is_null()):

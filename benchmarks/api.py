@@ -4,19 +4,18 @@ import asyncio
 import json
 import random
 import re
-import signal
 import statistics
 import subprocess
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from benchmarks.inputs import made_apart, split_off, write_generated
+from benchmarks.interfaces import serving
 from benchmarks.timing import VAXGRAPH, timed
 
 CLIENTS, SECONDS, MORE, LONGEST = 32, 10, 10_000, 100
@@ -110,22 +109,6 @@ async def measure(engine: str, port: int, study: Path, more: Path) -> None:
     await taking
 
 
-@contextmanager
-def serving(engine: str, study: Path) -> Iterator[int]:
-    start = time.perf_counter()
-    command = [VAXGRAPH, "serve", "--port", "0", "--study", study]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            greeting = server.stderr.readline()
-            if not (port := re.search(r":(\d+)$", greeting)):
-                raise SystemExit(greeting)
-            print(f"{engine}, start: {time.perf_counter() - start:.1f} s")
-            yield int(port[1])
-        finally:
-            server.send_signal(signal.SIGTERM)
-            server.communicate()
-
-
 @click.command(help=__doc__)
 @click.option("--tweets", default=1_000_000)
 @click.option("--engine", "engines", multiple=True, default=["embedded", "neo4j"])
@@ -141,7 +124,8 @@ def main(tweets: int, engines: list[str]) -> None:
             for engine, addition in zip(engines, additions, strict=False):
                 if engine == "neo4j":
                     timed("neo4j up", VAXGRAPH, "neo4j", "up", "--study", study)
-                with serving(engine, study) as port:
+                with serving(study) as (port, seconds):
+                    print(f"{engine}, start: {seconds:.1f} s")
                     asyncio.run(measure(engine, port, study, addition))
         finally:
             timed("neo4j down", VAXGRAPH, "neo4j", "down", "--study", study)

@@ -2,14 +2,13 @@
 
 import json
 import sqlite3
-import subprocess
-import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import click
 
+from benchmarks.environments import FOR_TWARC, environment
 from benchmarks.inputs import made_apart
 from benchmarks.timing import VAXGRAPH, timed
 
@@ -88,12 +87,9 @@ def load(path: Path) -> Path:
 
 def peer_pairs(folder: Path) -> tuple[dict[tuple[str, str], int], float]:
     """The peer, in an environment of its own and on every core."""
-    environment, database = folder / "peer", folder / "peer.db"
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, environment], check=True)
-    install = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", environment]
-    # It imports twarc, which needs the pkg_resources that later releases of setuptools lack.
-    subprocess.run([*install, "coordination-network-toolkit", "setuptools<81"], check=True)
-    peer = [environment / "bin/compute_networks", database]
+    programs = environment(folder / "peer", "coordination-network-toolkit", FOR_TWARC)
+    database = folder / "peer.db"
+    peer = [programs / "compute_networks", database]
     timed("  toolkit preprocess", *peer, "preprocess", "--format", "csv", folder / "peer.csv")
     options = ["--time_window", SECONDS, "--min_edge_weight", REPEATS]
     seconds = timed("toolkit compute co_tweet", *peer, "compute", "co_tweet", *options).seconds

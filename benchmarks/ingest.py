@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import click
 
+from benchmarks.environments import FOR_TWARC, environment
 from benchmarks.inputs import keep_six_columns, made_apart, write_generated, write_repeated
 from benchmarks.timing import VAXGRAPH, timed
 
@@ -31,28 +30,8 @@ def ingest(label: str, path: Path, rows: int) -> float:
 
 def twarc_csv(path: Path, rows: int) -> float:
     """The peer, in an environment of its own."""
-    environment = path.with_name("peer")
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, environment], check=True)
-    # twarc needs pkg_resources, which later releases of setuptools lack.
-    packages = ["twarc-csv", "setuptools<81", "pandas<3"]
-    install = [
-        "uv",
-        "pip",
-        "install",
-        "-q",
-        "--compile-bytecode",
-        "--python",
-        environment,
-        *packages,
-    ]
-    subprocess.run(install, check=True)
-    command = [
-        environment / "bin/twarc2",
-        "--bearer-token",
-        "unused",
-        "--log",
-        path.with_name("log"),
-    ]
+    programs = environment(path.with_name("peer"), "twarc-csv", FOR_TWARC, "pandas<3")
+    command = [programs / "twarc2", "--bearer-token", "unused", "--log", path.with_name("log")]
     converted = path.with_name("peer.csv")
     return timed(
         "twarc-csv", *command, "csv", "--hide-progress", path, converted, rows=rows

@@ -15,6 +15,7 @@ from distributed.comm import tcp
 
 from tests.kit import cli, snapshot, study_of, tweet
 from tests.models.planted import planted, unlabelled
+from vaxgraph import Study
 from vaxgraph.core.errors import InputError
 from vaxgraph.nlp.stance.own.card import CARD, read_card
 from vaxgraph.pipeline import cluster as extra
@@ -80,6 +81,25 @@ def job_that_only_a_worker_can_do(job):
         return job(lambda batch: annotate(batch) if os.getpid() != here else None, *rest)
 
     return made
+
+
+def test_workers_assign_topics_and_apply_the_adopted_ones(address, tmp_path, monkeypatch):
+    def stored_topics(name):
+        study, stored = Study(tmp_path / name), Path(__file__).parents[1] / "topic_study/stored/1"
+        study.ingest(stored / "tweets.csv")
+        shutil.copytree(stored / "topics", study.path / "topics")
+        return study
+
+    def results(study):
+        state = Pipeline(study._folder).update("topics")
+        rules = state.tweets().select("id", "relevant_by")
+        return state.topics().assigned.join(rules, "id").sort("id", "brand").collect()
+
+    expected, remote = results(stored_topics("local")), stored_topics("remote")
+    assert expected["topic"].n_unique() > 1 and "topic" in expected["relevant_by"]
+    monkeypatch.setattr(memo, "Job", job_that_only_a_worker_can_do(memo.Job))
+    remote.annotate(scheduler=address)
+    assert results(remote).equals(expected)
 
 
 def test_a_users_model_travels_once_and_reaches_workers_that_were_killed(

@@ -1,4 +1,4 @@
-"""A context for many analyses in a row, which works out nothing twice."""
+"""A context for many analyses in a row, which works out little twice."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import fields
@@ -12,6 +12,8 @@ from vaxgraph.graph.store import Columns
 from vaxgraph.queries.context import Context
 
 _Answer = TypeVar("_Answer")
+# Of the answers that are longer, as those with a row for each tweet are, only two are kept.
+_LONG = 500_000
 
 
 class Remembering(Context):
@@ -37,6 +39,13 @@ class Remembering(Context):
 
     def _once(self, key: Hashable, ask: Callable[[], _Answer]) -> _Answer:
         if key not in self._answers:
+            long = [
+                earlier
+                for earlier, kept in self._answers.items()
+                if isinstance(kept, pl.DataFrame) and kept.height > _LONG
+            ]
+            for earlier in long[:-2]:
+                del self._answers[earlier]
             self._answers[key] = ask()
         answer: _Answer = self._answers[key]
         return answer

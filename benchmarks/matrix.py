@@ -7,6 +7,7 @@ Neo4j's. Each timing is printed as it comes, and appended to matrix.csv in the -
 
 import csv
 import shutil
+import signal
 import tempfile
 from collections.abc import Iterable
 from contextlib import contextmanager
@@ -68,11 +69,9 @@ class Matrix:
                 self._in_turn(lines)
             if {"reading", "writing"}.isdisjoint(choice.parts):
                 return
-            if not study.exists():
-                (study.parent / "prepared.txt").unlink(missing_ok=True)
-                if not self._in_turn(cases.LOADING, "embedded"):
-                    shutil.rmtree(study, ignore_errors=True)
-                    return
+            if not study.exists() and not self._in_turn(cases.LOADING, "embedded"):
+                shutil.rmtree(study, ignore_errors=True)
+                return
             with self._on_engine() as started:
                 if started:
                     self._prepare([*reading, *(line for lines in writing for line in lines)])
@@ -92,7 +91,8 @@ class Matrix:
 
     def _prepare(self, coming: list[str]) -> None:
         """Run what is chosen for its own sake, and what a coming line needs and the study lacks."""
-        receipt = self.source.folder / "prepared.txt"
+        # In the study, so that it goes when another benchmark starts that anew.
+        receipt = self.source.study() / "prepared.txt"
         done = receipt.read_text().split() if receipt.exists() else []
         for lines, groups in cases.PREPARING.items():
             needed = groups[0] not in done and any(line.startswith(groups) for line in coming)
@@ -187,6 +187,8 @@ def _several(flag: str, name: str, choices: Iterable[str], first: bool, help: st
 def main(work: Path, tweets: int, relevant: float, kinds: list[str], engines: list[str], **chosen):
     if missing := cases.untimed():
         raise SystemExit(f"Add these commands to benchmarks/cases.py: {', '.join(sorted(missing))}")
+    # However it is stopped, it should stop its servers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     choice, failed = Choice(**chosen), 0
     for kind in kinds:
         print(f"{tweets:,} tweets, {KINDS[kind]}", flush=True)

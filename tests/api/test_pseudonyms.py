@@ -21,6 +21,8 @@ NAMED_REPORT = "<p>quillon_vex is named here</p>"
 def server(study, tmp_path_factory):
     own = Study(shutil.copytree(study.path, tmp_path_factory.mktemp("unnamed") / "study"))
     (own.path / "report.html").write_text(NAMED_REPORT)
+    # As in a study of 0.2.0.
+    (own.path / "secret.toml").unlink()
     before, series = every_file(own.path), study.path.parent / "cases.csv"
     with serving(own, "--pseudonyms", "--series", series, VAXGRAPH_TOKEN=TOKEN) as running:
         running.headers["authorization"] = f"Bearer {TOKEN}"

@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import polars as pl
@@ -116,7 +117,9 @@ def test_only_attribute_values_that_many_share_are_shown(planted):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("By @Loner_77, or loner_77.", "By {0}, or {0}."),
+        ("By @Loner_77, @علی or a.b@c.example.", "By (withheld), (withheld) or (withheld)."),
+        # Whoever can guess a word must not learn the pseudonym of the user with that handle.
+        ("The series loner_77 (seed 20210209) is 0.0000123456.", None),
         ("No user @stranger or 727189530466459649.", "No user (withheld) or (withheld)."),
         (
             "See https://t.co/a, x.com/a/status/1 and /home/a/b.",
@@ -130,8 +133,19 @@ def test_only_attribute_values_that_many_share_are_shown(planted):
     ],
 )
 def test_notes_lose_what_identifies(planted, text, expected):
-    [name] = planted.pseudonyms.names(pl.Series(["@loner_77"]))
-    assert planted.pseudonyms.note(text) == expected.format(name)
+    assert planted.pseudonyms.note(text) == (expected or text)
+
+
+def test_a_note_on_a_topic_keeps_only_its_fit_words(planted, monkeypatch):
+    topics = planted.state.topics()
+    words = pl.lit(["vashtrel", "gladly", "xylophrenia"]).alias("words")
+    topics = replace(
+        topics, model=replace(topics.model, places=topics.model.places.with_columns(words))
+    )
+    monkeypatch.setattr(type(planted.state), "topics", lambda _: topics)
+    note = Pseudonyms(KEY, planted.state).note
+    assert note(topics.model.describe(1)).startswith("Topic 1 (gladly) is")
+    assert note(topics.model.describe(0)).startswith("Topic 0 (what (withheld) says) is")
 
 
 def test_words_fit_to_publish(planted):

@@ -35,8 +35,7 @@ def refusal_for(error: VaxgraphError, message: str, given: Mapping[str, list[str
 
 
 def sayable(message: str, pseudonyms: bool) -> str:
-    """No word is looked up among the users: a client could then ask for any handle's pseudonym."""
-    return scrubbed(message, lambda _: {}) if pseudonyms else message
+    return scrubbed(message) if pseudonyms else message
 
 
 def at_fault(message: str, given: Mapping[str, list[str]]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -33,7 +33,6 @@ class Pseudonyms:
 
     def __init__(self, key: bytes, state: State, notes: tuple[str, ...] = ()) -> None:
         self._keyed, self._state, self._notes = Keyed(key), state, notes
-        self._scrubbed = lru_cache(4096)(lambda text: scrubbed(text, self._among_users))
         self.words = Words(state)
 
     @classmethod
@@ -52,7 +51,11 @@ class Pseudonyms:
         return str(ids[place]) if place < len(names) and names[place] == pseudonym else None
 
     def note(self, text: str) -> str:
-        return self._scrubbed(text)
+        # A note on a topic gives its name in brackets, and that may be words of the tweets.
+        for name in self._topics:
+            if f"({name})" in text:
+                text = text.replace(f"({name})", f"({self._topic_names(pl.Series([name]))[0]})")
+        return scrubbed(text)
 
     def result(self, result: Result) -> Result:
         table = self.table(result.table)
@@ -132,10 +135,9 @@ class Pseudonyms:
         return column.set(~shown, WITHHELD)
 
     def _topic_names(self, names: pl.Series) -> pl.Series:
-        topics = self._state.topics()
-        own = names.is_in(list(topics.model.names.values()) if topics else [])
+        own = names.is_in([name for name, typed in self._topics.items() if typed])
         made = self._words(names.str.split(" ")).list.join(" ").replace("", WITHHELD)
-        return self._column(names, Rule.PROSE).zip_with(own, made)
+        return names.replace({name: scrubbed(name) for name in self._topics}).zip_with(own, made)
 
     def _coarse(self, column: pl.Series, rule: Rule) -> pl.Series:
         dates = self._state.plan.settings.dates
@@ -177,6 +179,13 @@ class Pseudonyms:
         found = found.filter(pl.col("sense") == pl.col("sense").min().over("word"))
         names = self.names(found["id"]).set(found["word"].is_duplicated(), WITHHELD)
         return dict(zip(found["word"], names, strict=True))
+
+    @cached_property
+    def _topics(self) -> dict[str, bool]:
+        """Each topic's name, and whether the user typed it."""
+        if (topics := self._state.topics()) is None:
+            return {}
+        return {name: name in topics.model.names.values() for name in topics.model.topics["name"]}
 
     @cached_property
     def _directory(self) -> tuple[pl.Series, pl.Series]:

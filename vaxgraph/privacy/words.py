@@ -52,6 +52,10 @@ class Words:
         return pl.concat([handles, names.filter(~names.is_in(self._in_lower_case(names)))])
 
     @cached_property
+    def _tweets(self) -> int:
+        return int(self._state.table("tweets").select(pl.len()).collect().item())
+
+    @cached_property
     def _subject(self) -> pl.Series:
         """The words of our own lists. Every output names Pfizer, whoever has that handle."""
         terms = [
@@ -103,7 +107,7 @@ class Words:
             return cased.implode()
         texts = self._state.table("tweets").filter(~pl.col("retweet")).select("text")
         # Chosen by the text, so that the order of loading does not matter.
-        step = 1 + texts.select(pl.len()).collect().item() // _BATCH
+        step = 1 + self._tweets // _BATCH
         word = pl.col("word")
         written = (
             texts.filter(pl.col("text").hash() % step == 0)
@@ -131,7 +135,7 @@ class Words:
         tweets = self._state.tweets("relevance")
         seen = pl.DataFrame(schema={"pattern": pl.String, "voice": pl.UInt64})
         open_ = sought["pattern"]
-        for start in range(0, tweets.select(pl.len()).collect().item(), _BATCH):
+        for start in range(0, self._tweets, _BATCH):
             if open_.is_empty():
                 break
             found = spaced.str.extract_many(open_.implode(), overlapping=True)

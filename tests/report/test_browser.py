@@ -119,20 +119,20 @@ def test_persian_is_joined_and_runs_right_to_left(page):
     for name, word in (("words-fa-anti", "عوارض"), ("topics-by-stance", "عوارض")):
         edges = drawn(page, name).evaluate(LEFT_EDGES, word)
         assert edges == sorted(set(edges), reverse=True)
-    # Ain is much narrower at the start of a word than alone.
-    joined, alone = drawn(page, "topics-by-stance").evaluate(
-        """(chart) => {
-            const texts = [...chart.querySelectorAll("text")];
-            const text = texts.find((each) => each.textContent.includes("عوارض"));
-            const joined = text.getExtentOfChar(text.textContent.indexOf("ع")).width;
-            const probe = text.parentNode.appendChild(text.cloneNode());
-            probe.textContent = "ع";
-            const alone = probe.getExtentOfChar(0).width;
+    # In any font, these letters are narrower joined than each in its isolated form.
+    joined, apart = drawn(page, "words-fa-anti").evaluate(
+        """(chart, word) => {
+            const spans = [...chart.querySelectorAll("tspan")];
+            const span = spans.findLast((each) => each.textContent.includes(word));
+            const probe = span.parentNode.appendChild(span.cloneNode());
+            probe.textContent = [...word].join("\\u200c");
+            const widths = [span, probe].map((each) => each.getComputedTextLength());
             probe.remove();
-            return [joined, alone];
-        }"""
+            return widths;
+        }""",
+        "بیمارستان",
     )
-    assert joined != pytest.approx(alone, rel=0.02)
+    assert 0 < joined < 0.85 * apart
 
 
 def test_printing_draws_every_chart_and_users_words_stay_text(page):

@@ -16,7 +16,7 @@ from vaxgraph import Study
 from vaxgraph.core.colours import COLOURS
 from vaxgraph.core.result import PeriodNetwork
 from vaxgraph.queries import words
-from vaxgraph.report import gather
+from vaxgraph.report import gather_networks
 from vaxgraph.report.sections.network import picture
 
 
@@ -33,7 +33,7 @@ def report(study, *arguments):
 def test_the_findings_are_the_planted_numbers(page):
     for sentence in (
         "80% of 1,200 tweets are about vaccines",
-        "it was 80% before the split, 80% after",
+        "share was 80% before the split and 80% after",
         "Of 960 tweets about vaccines, the labels count 50% as pro, 25% as anti and 25% as neutral",
         "The labels are the study's own",
         "too little data to tell whether the network changed at 1 February 2021",
@@ -110,6 +110,10 @@ def test_a_large_study_counts_words_in_a_sample(copy, page, monkeypatch):
     assert "counted in a sample" not in page.text
 
 
+def test_what_a_measure_rests_on_stands_beside_it(page):
+    assert re.search(r'class="remark">Path length, before: [\d.]+% of pairs connected', page.source)
+
+
 def test_each_note_stands_once(page):
     notes = re.findall(r'<li dir="auto">(.*)</li>', page.source)
     assert len(notes) == len(set(notes)) > 5
@@ -147,6 +151,13 @@ def test_guesses_are_called_so_until_a_sample_corrects_them(tmp_path, monkeypatc
     dots = corrected.traces("stance-corrected")["anti"]
     assert dots["x"][0] + dots["error_x"]["array"][0] == pytest.approx(row["anti_high"], abs=1e-4)
     assert "stance-corrected-by-ten-days" in corrected.pictures
+
+
+def test_tweets_without_a_stance_are_not_passed_off_as_retweets(tmp_path):
+    posts = [tweet("a", "vaccine", stance="pro") for _ in range(100)]
+    posts += [tweet("a", "vaccine", lang="fr"), tweet("a", "RT @b: tea")]
+    page = report(study_of(tmp_path, posts))
+    assert "Of 100 tweets about vaccines that have a stance, the labels count" in page.findings
 
 
 def test_a_solar_hijri_study_with_a_gap_and_a_thin_month(tmp_path):
@@ -207,9 +218,13 @@ def network(users, ties):
     return PeriodNetwork("", "", 1, people.with_columns(classes), pairs.with_columns(weight=1))
 
 
+def drawn_as_given(period, names):
+    return gather_networks.drawing(period, names, lambda users: users)
+
+
 def test_every_tied_pair_is_a_line_between_its_users():
     period = network(30, 80)
-    drawing = gather.drawing(period, period.users.select("user_id", user="user_id"))
+    drawing = drawn_as_given(period, period.users.select("user_id", user="user_id"))
     traces = picture(drawing, {name: name for name in COLOURS})["data"]
     at = {
         (x, y): re.search(r"\d+", text)[0]
@@ -229,8 +244,8 @@ def test_every_tied_pair_is_a_line_between_its_users():
 
 def test_a_huge_network_is_cut_to_its_most_active_users():
     nobody = pl.DataFrame(schema={"user_id": pl.String, "user": pl.String})
-    drawing = gather.drawing(network(900, 40_000), nobody)
-    assert (drawing.users["interactions"].min(), drawing.pairs.height) == (301, gather.MOST_LINES)
+    drawing = drawn_as_given(network(900, 40_000), nobody)
+    assert (drawing.users["interactions"].min(), drawing.pairs.height) == (301, 12_000)
     assert not drawing.complete
 
 

@@ -47,7 +47,11 @@ def test_it_names_the_influencers_and_nobody_else(planted):
 
 def test_pseudonyms_leave_no_identifier_in_the_page_or_the_figures(copy, tmp_path):
     named, folder = Page(copy.path / "report.html"), tmp_path / "figures"
+    folder.mkdir()
+    (folder / "earlier.csv").touch()
     done = cli("report", "--pseudonyms", "--figures", folder, "--study", copy.path)
+    assert "1 earlier file, such as earlier.csv, which may name people" in done.output
+    (folder / "earlier.csv").unlink()
     page = Page(copy.path / "report.html")
     files = {path.name: path.read_text("utf-8") for path in folder.iterdir()}
     assert files.keys() == {f"{n}.svg" for n in page.pictures} | {f"{n}.csv" for n in page.sheets}
@@ -64,6 +68,8 @@ def test_pseudonyms_leave_no_identifier_in_the_page_or_the_figures(copy, tmp_pat
     assert page.pictures.keys() == named.pictures.keys()
     drawn = set(filter(None, page.pictures["network-after"]["graph"]["user"]))
     assert drawn == {row["user"] for row in page.rows("influencers")}
+    dots = [(-int(r["interactions"]), r["user"]) for r in page.rows("network-after") if r["user"]]
+    assert dots == sorted(dots)
 
     texts = {
         name: " ".join(ElementTree.fromstring(text).itertext())

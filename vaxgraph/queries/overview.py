@@ -12,7 +12,6 @@ from vaxgraph.queries.class_views import ABSENT
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.correlation import Comparison
 from vaxgraph.queries.emotion import emotion_series
-from vaxgraph.queries.keywords import keyword_table
 from vaxgraph.queries.outside import on_grid
 from vaxgraph.queries.scoring import Scoring
 from vaxgraph.queries.series import ratio, roll_up
@@ -22,8 +21,8 @@ _MOST_GROUPS, _SMALLEST_GROUP = 6, 10
 _WELL_COVERED = 0.75
 
 
-def relevant_share(context: Context, step: str) -> pl.DataFrame:
-    daily = keyword_table(context, _WHOLE, "share").table
+def relevant_share(context: Context, daily: pl.DataFrame, step: str) -> pl.DataFrame:
+    """The keywords' `daily` share, by another step."""
     counts = daily.select("tweets", "relevant", day=pl.col("start").cast(pl.String))
     table = roll_up(context, _WHOLE, step, counts)
     return table.with_columns(share=ratio("relevant", "tweets"))

@@ -40,9 +40,11 @@ def frequent_words(context: Context, top: int) -> Words:
     sizes = dict(tweets.group_by("lang").len().collect().iter_rows())
     strides = {lang: ceil(sizes.get(lang, 1) / MOST_TEXTS) for lang in LANGUAGES}
     stride = pl.col("lang").replace_strict(strides, default=1, return_dtype=pl.UInt64)
+    # Only Persian needs the texts as they were written, which are slow to read.
+    written = pl.col("text") if "fa" in sizes else pl.lit("")
     texts = (
         tweets.filter(pl.col("id").hash() % stride == 0)
-        .select("id", "lang", "stance", "brands", "folded", "text")
+        .select("id", "lang", "stance", "brands", "folded", text=written)
         .collect(engine="streaming")
     )
     texts = texts.with_columns(word=words(texts["folded"]).list.unique())

@@ -41,24 +41,38 @@ class Disclosure:
         user = self.pseudonyms.names(users["user_id"]) if self.pseudonyms else _SHOWN_AS
         return users.select("user_id", user=user)
 
+    def in_order(self, users: pl.DataFrame) -> pl.DataFrame:
+        """The most active first. Under pseudonyms, the order of real ids must not show."""
+        key = self.pseudonyms.names(users["user_id"]) if self.pseudonyms else users["user_id"]
+        return users.sort("interactions", pl.lit(key), descending=[True, False])
+
     def fit(self, candidates: pl.Series) -> pl.Series:
         """Those of the words that can be published."""
         return candidates.filter(self._words.fit(candidates))
 
-    def retold(self, summary: str | None) -> str | None:
-        """A summary, unless it names someone or shares a run of words with any tweet."""
-        if summary is None or not self._words.fit(pl.Series(summary.split())).all():
-            return None
-        own = text.words(text.fold(pl.Series([summary])))[0].to_list()
-        runs = [
-            " ".join(own[at : at + _QUOTATION]) for at in range(max(len(own) - _QUOTATION, 0) + 1)
-        ]
-        quotes = pl.col("folded").str.replace_all("_", " ", literal=True).str.contains_any(runs)
-        return (
-            None
-            if self._state.tweets("relevance").select(quotes.any()).collect().item()
-            else summary
+    def retold(self, summaries: pl.Series) -> pl.Series:
+        """Null in place of each that names someone or shares a run of words with any tweet."""
+        given = summaries.drop_nulls().unique()
+        if given.is_empty():
+            return summaries
+        fit = set(self.fit(pl.Series(" ".join(given).split(), dtype=pl.String)))
+        runs = {
+            summary: _runs(own)
+            for summary, own in zip(given, text.words(text.fold(given)).to_list(), strict=True)
+            if own and fit.issuperset(summary.split())
+        }
+        quoted = self._in_tweets(set[str]().union(*runs.values()))
+        safe = [summary for summary, own in runs.items() if quoted.isdisjoint(own)]
+        return summaries.set(~summaries.is_in(safe).fill_null(False), None)
+
+    def _in_tweets(self, runs: set[str]) -> set[str]:
+        if not runs:
+            return runs
+        spaced = pl.col("folded").str.replace_all("_", " ", literal=True)
+        found = self._state.tweets("relevance").select(
+            run=spaced.str.extract_many(sorted(runs), overlapping=True)
         )
+        return set(found.explode("run").drop_nulls().unique().collect(engine="streaming")["run"])
 
     def counted_words(self, found: words.Words) -> words.Words:
         fit = self.fit(pl.concat([found.by_stance["word"], found.by_brand["word"]])).implode()
@@ -66,3 +80,8 @@ class Disclosure:
             table.filter(pl.col("word").is_in(fit)) for table in (found.by_stance, found.by_brand)
         )
         return replace(found, by_stance=by_stance, by_brand=by_brand)
+
+
+def _runs(own: list[str]) -> set[str]:
+    starts = range(max(len(own) - _QUOTATION, 0) + 1)
+    return {" ".join(own[at : at + _QUOTATION]) for at in starts}

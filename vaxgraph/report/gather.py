@@ -9,7 +9,7 @@ from importlib.resources import files
 import polars as pl
 
 from vaxgraph.core.errors import NoDataError
-from vaxgraph.core.result import PeriodNetwork, Result
+from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import WHOLE_SLICE
 from vaxgraph.pipeline.engines import engine_name
@@ -17,10 +17,9 @@ from vaxgraph.pipeline.files import file_digest
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.status import status
-from vaxgraph.queries import layout, overview
+from vaxgraph.queries import overview
 from vaxgraph.queries.changes.question import Question
 from vaxgraph.queries.class_views import classes
-from vaxgraph.queries.compare import compare, data_notes
 from vaxgraph.queries.concerns import concern_series
 from vaxgraph.queries.context import Context
 from vaxgraph.queries.correlation import emotion_correlation
@@ -40,8 +39,6 @@ from vaxgraph.report.findings import ALL, PEAKS, SIDES, WEEK, Findings
 from vaxgraph.report.gather_topics import gather_topics
 from vaxgraph.report.timeline import Timeline
 
-# More than this is unreadable, and makes the page large and slow.
-MOST_USERS, MOST_LINES = 600, 12_000
 _WORDS, _ATTRIBUTES, _SERIES = 80, 2, 3
 _USUAL_SERIES = ("case|confirmed|ابتلا|مبتلا", "death|فوت|مرگ")
 _WHOLE = Slice()
@@ -52,7 +49,7 @@ def gather_findings(
 ) -> Findings:
     context, split = Remembering.of(opened), choices.split
     summary = status(pipeline, state)
-    daily = overview.relevant_share(context, "day")
+    daily = keyword_table(context, _WHOLE, "share").table
     timeline = Timeline.of(daily, context.settings.dates, split)
     parts = {ALL: _WHOLE}
     if split:
@@ -66,19 +63,23 @@ def gather_findings(
         ranked = influencers(context, _WHOLE)
         people = _people(context, shown.ranking(ranked))
         if split:
+            # Its libraries take longer to import than a small report takes to make.
+            from vaxgraph.report.gather_networks import gather_networks
+
             question = Question(context, _WHOLE, [split], choices.threshold)
-            networks = _networks(question, shown.names(ranked.table), shown)
+            networks = gather_networks(question, shown.names(ranked.table), shown)
     scoring = Scoring(context, pipeline.folder.path)
     return Findings(
         status=shown.result(summary.noting(*state.plan.notes)),
-        warnings=state.plan.notes,
+        warnings=tuple(map(shown.note, state.plan.notes)),
         settings=context.settings,
         labelling=context.labelling,
         versions=_versions(pipeline),
         pseudonyms=shown.pseudonyms is not None,
         timeline=timeline,
         relevance={
-            step: overview.relevant_share(context, step) for step in (timeline.steps[0], "day")
+            step: overview.relevant_share(context, daily, step)
+            for step in (timeline.steps[0], "day")
         },
         around=keyword_table(context, _WHOLE, "share", split).table if split else None,
         admitted=overview.admitted(context),
@@ -159,32 +160,6 @@ def _people(context: Context, ranking: Result) -> findings.People:
         moves=overview.all_moves(view("moves").table),
         ranking=ranking,
         ranked_classes=influencers(context, _WHOLE, view="classes").table,
-    )
-
-
-def _networks(question: Question, names: pl.DataFrame, shown: Disclosure) -> findings.Networks:
-    found = compare(question)
-    return findings.Networks(
-        comparison=shown.result(found.result.noting(*data_notes(question))),
-        blocks=found.blocks.table,
-        drawings={
-            side: drawing(network, names)
-            for side, network in zip(SIDES, found.networks, strict=True)
-        },
-    )
-
-
-def drawing(network: PeriodNetwork, names: pl.DataFrame) -> findings.Drawing:
-    """Place the most active users. Only those in `names` can be recognised."""
-    users = network.users.sort("interactions", "user_id", descending=[True, False]).head(MOST_USERS)
-    pairs = layout.tied_pairs(users["user_id"], network.ties)
-    drawn = pairs.head(MOST_LINES)
-    x, y = layout.places(users.height, drawn).T
-    users = users.join(names, "user_id", "left", maintain_order="left")
-    return findings.Drawing(
-        users.select("user", "class", "interactions", x=x, y=y),
-        drawn,
-        complete=users.height == network.users.height and drawn.height == pairs.height,
     )
 
 

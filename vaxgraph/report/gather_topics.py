@@ -29,7 +29,7 @@ def gather_topics(context: Context, step: str, shown: Disclosure) -> Topics | No
         .sort("topic")
     )
     generated = table.select(pl.when(kind="generated").then("summary")).to_series()
-    said = pl.Series("summary", [shown.retold(text) for text in generated], pl.String)
+    said = shown.retold(generated.cast(pl.String))
     by_brand = factors(context, _WHOLE, by=WHOLE_SLICE)
     fit = shown.fit(table["words"].explode().drop_nulls()).implode()
     words = pl.col("words").list.filter(pl.element().is_in(fit))

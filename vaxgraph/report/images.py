@@ -17,6 +17,7 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.pipeline.files import replacing
 from vaxgraph.report.page import plotly_script
 from vaxgraph.report.parts import Section, pictures, sheets
+from vaxgraph.report.wording import count
 
 PNG_SCALE = 3
 _SECONDS = 300
@@ -38,7 +39,9 @@ def require_browser() -> None:
         )
 
 
-def write_figures(sections: Sequence[Section], into: Path, image: str) -> str:
+def write_figures(
+    sections: Sequence[Section], into: Path, image: str, pseudonyms: bool
+) -> list[str]:
     """Write NAME.svg or NAME.png beside NAME.csv, and say how many."""
     # In a thread of its own, since a notebook's already runs an event loop.
     with ThreadPoolExecutor(1) as thread:
@@ -54,7 +57,14 @@ def write_figures(sections: Sequence[Section], into: Path, image: str) -> str:
     for name, content in (drawn | tables).items():
         with replacing(into / name) as scratch:
             scratch.write_bytes(content)
-    return f"Wrote {len(drawn)} {image.upper()} figures and {len(tables)} CSV tables to {into}"
+    notes = [f"Wrote {len(drawn)} {image.upper()} figures and {len(tables)} CSV tables to {into}"]
+    others = sorted({path.name for path in into.iterdir()} - drawn.keys() - tables.keys())
+    if pseudonyms and others:
+        notes.append(
+            f"{into} also holds {count(len(others), 'earlier file')}, such as {others[0]}, which "
+            "may name people. Write to an empty folder before you pass it on."
+        )
+    return notes
 
 
 async def _draw(charts: dict[str, dict[str, Any]], image: str) -> dict[str, bytes]:

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 import polars as pl
 
 from vaxgraph.report.findings import ALL, PEAKS, Findings
-from vaxgraph.report.wording import STEP_NAMES, count, listing
+from vaxgraph.report.wording import STEP_NAMES, count, listing, spaced
 
 _SOURCE = "“A Large-Scale Analysis of Persian Tweets Regarding Covid-19 Vaccination”"
 _METHODS = {"lda": "LDA", "gsdmm": "GSDMM", "embedding": "clustering sentence embeddings"}
+_ALLOWED_FOR = {
+    **dict.fromkeys(["clustering", "path_length"], "for chance (by rewiring)"),
+    "homophily": "for label noise",
+}
 
 
 def methods(found: Findings) -> str:
@@ -113,8 +117,9 @@ def _people(found: Findings) -> Iterator[str]:
     )
     if found.people.ranking.table.height:
         yield (
-            "A tie runs from an author to each user whom they mention or reply to, and a month's "
-            "influencers are the 40 users with the most distinct partners."
+            "A tie runs from the author of a tweet about vaccines to each user whom it mentions or "
+            "replies to, and a month's influencers are the 40 users with the most distinct "
+            "partners."
         )
 
 
@@ -127,14 +132,18 @@ def _comparison(found: Findings) -> Iterator[str]:
         f"We described the networks before and from {found.split_name} ({row['before_days']:,} and "
         f"{row['after_days']:,} days), keeping users with at least "
         f"{count(row['threshold'], 'interaction')}, by mean in-degree, density, clustering, path "
-        "length and Newman's assortativity by class."
+        "length and Newman's assortativity by class, with users classed over each whole period."
     )
-    if (lengths := table["block_days"].drop_nulls()).is_empty():
+    if (tested := table.drop_nulls("step")).is_empty():
         yield "The data were too few to test for a change."
         return
-    yield (
-        f"To test for a change, we measured all users' ties in {lengths[0]}-day blocks, allowing "
-        "for volume, for chance (by rewiring) and for label noise, and fitted a level, a linear "
-        "trend and a step at that date with AR(1) errors, with Holm's correction at 5% (seed "
-        f"{row['seed']})."
+    allowed = listing(
+        dict.fromkeys(["for volume", *filter(None, map(_ALLOWED_FOR.get, tested["measure"]))])
     )
+    yield (
+        f"To test for a change, we measured all users' ties in {tested['block_days'][0]}-day "
+        f"blocks, allowing {allowed}, and fitted a level, a linear trend and a step at that date "
+        f"with AR(1) errors, with Holm's correction at 5% (seed {row['seed']})."
+    )
+    if untested := [name for name in table["measure"] if name not in tested["measure"]]:
+        yield f"The data were too few to test {listing(map(spaced, untested))}."

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from vaxgraph.core.colours import COLOURS
+from vaxgraph.privacy.prose import scrubbed
 from vaxgraph.report import charts, parts
 from vaxgraph.report.findings import Findings
 from vaxgraph.report.parts import Lacking, Panel, Section
@@ -18,7 +19,6 @@ from vaxgraph.report.sections import (
     about,
     attention,
     emotion,
-    network,
     people,
     stance,
     themes,
@@ -26,6 +26,17 @@ from vaxgraph.report.sections import (
     words,
 )
 from vaxgraph.report.wording import percent, printable
+
+
+def _network(found: Findings) -> Section:
+    if found.networks is None:
+        needs = "a date: `vaxgraph report --split DATE`" if found.people else people.AUTHORS
+        return Section("network", "Network", [Lacking("The network before and after", needs)])
+    # It imports the comparison's libraries, which a report without one need not wait for.
+    from vaxgraph.report.sections import network
+
+    return network.section(found, found.networks)
+
 
 _SECTIONS = (
     attention.section,
@@ -36,7 +47,7 @@ _SECTIONS = (
     topics.section,
     people.classes,
     people.influencers,
-    network.section,
+    _network,
     about.section,
 )
 
@@ -66,7 +77,7 @@ def _each_once(findings: Findings, sections: Sequence[Section]) -> dict[str, lis
     first = dict.fromkeys(findings.warnings, "")
     for section in sections:
         for note in section.notes:
-            first.setdefault(note, section.name)
+            first.setdefault(scrubbed(note) if findings.pseudonyms else note, section.name)
     return {each.name: [note for note in first if first[note] == each.name] for each in sections}
 
 

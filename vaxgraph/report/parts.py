@@ -59,6 +59,8 @@ class Cells:
     rows: Sequence[Sequence[str]]
     # How many columns, from the right, hold numbers.
     numbers: int = 0
+    # What a reader must see with the numbers.
+    below: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def publish(folder: StudyFolder, asked: Choices, output: Output, *, fresh: bool 
         from vaxgraph.report.images import write_figures
 
         with progress("Drawing the figures"):
-            after += (write_figures(sections, output.figures, output.image),)
+            after += tuple(write_figures(sections, output.figures, output.image, output.pseudonyms))
     return result.noting(*after, f"Wrote {page}")
 
 

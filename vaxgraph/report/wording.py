@@ -70,6 +70,14 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
+def brand_name(name: str) -> str:
+    """
+    >>> brand_name("pfizer"), brand_name("astrazeneca"), brand_name("CanSino")
+    ('Pfizer', 'AstraZeneca', 'CanSino')
+    """
+    return "AstraZeneca" if name == "astrazeneca" else name[:1].upper() + name[1:]
+
+
 def period_name(period: str, calendar: Calendar, *, short: bool = False) -> str:
     """Spell a month or day that is written in the study's own calendar.
 

@@ -8,7 +8,7 @@ from vaxgraph.report.methods import methods
 from vaxgraph.report.parts import Cells, Section, Table
 from vaxgraph.report.wording import LANGUAGES, percent
 
-_MOST_LANGUAGES = 4
+_MOST_LANGUAGES, _RAREST = 4, 0.001
 
 
 def section(found: Findings) -> Section:
@@ -40,12 +40,13 @@ def _quality(found: Findings) -> dict[str, str]:
     spoken = [
         f"{LANGUAGES.get(lang, lang or 'unknown')} {percent(tweets / languages['tweets'].sum())}"
         for lang, tweets in languages.head(_MOST_LANGUAGES).rows()
+        if tweets >= _RAREST * languages["tweets"].sum()
     ]
     shares = {
         "Retweets": "retweet_share",
         "Texts that are cut off": "cut_off_share",
         "Tweets without an author": "no_author_share",
-        "In a language that the model lacks": "no_model_share",
+        "Tweets in a language that the model lacks": "no_model_share",
     }
     counts = {
         "Files": "files",

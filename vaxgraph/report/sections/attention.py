@@ -19,11 +19,12 @@ def _panel(found: Findings) -> Part:
         return Lacking(
             _TITLE, "a tweet that matches a keyword, or files loaded with --all-relevant"
         )
-    caption = "Bars count the tweets about vaccines, without retweets."
+    caption = "Bars count the tweets about vaccines."
     if with_share := found.held["relevant"] < found.held["tweets"]:
         caption += (
             f" The line is their share of all collected tweets, where those are {FEW} or more."
         )
+    caption += " Retweets are left out." * bool(found.held["retweet_share"])
     views = {
         f"By {STEP_NAMES[step]}": [_figure(found, step, table, with_share)]
         for step, table in found.relevance.items()
@@ -39,7 +40,8 @@ def _figure(found: Findings, step: str, table: pl.DataFrame, with_share: bool) -
         "marker": {"color": SLATE},
         "hovertemplate": "%{y:,}",
     }
-    traces, axes = [bars], {"yaxis": axis("Tweets", domain=[0, 0.5 if with_share else 1])}
+    counts = axis("Tweets", domain=[0, 0.5 if with_share else 1], separatethousands=True)
+    traces, axes = [bars], {"yaxis": counts}
     if with_share:
         line = {
             "type": "scatter",
@@ -70,7 +72,9 @@ def _finding(found: Findings) -> Finding:
         claim = f"{percent(relevant / tweets)} of {tweets:,} tweets are about vaccines"
         if found.around is not None and found.around["mean"].count() == 2 and _both_sides(found):
             before, after = map(percent, found.around["mean"])
-            doubts.insert(0, f"On an average day it was {before} before the split, {after} after.")
+            aside = ", retweets aside," * bool(found.held["retweet_share"])
+            daily = f"On an average day{aside} the share was {before} before the split"
+            doubts.insert(0, f"{daily} and {after} after.")
     step, table = next(iter(found.relevance.items()))
     busiest = table.filter(pl.col("relevant") == pl.col("relevant").max())
     if table["relevant"].count() > 2 and busiest.height == 1 and busiest["relevant"][0] >= FEW:

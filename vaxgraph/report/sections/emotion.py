@@ -55,10 +55,14 @@ def _panel(found: Findings) -> Panel:
     means = f"Dots are daily means and the line spans {WEEK} days"
     if emotions.step != "day":
         means = f"Means by {STEP_NAMES[emotions.step]}"
+    marked = (
+        "Triangles mark peaks and valleys that stand out from the time around them."
+        if peaks.height
+        else "No peak or valley was found."
+    )
     caption = (
-        f"{means}, on a scale from 1 to 9 with 5 neutral, where {PEAKS.min_tweets} tweets have a "
-        "score. Triangles mark peaks and valleys that stand out from the time around them. "
-        "Scores come from rated words, so they miss irony."
+        f"{means}, on a scale from 1 to 9 with 5 neutral, where at least {PEAKS.min_tweets} tweets "
+        f"have a score. {marked} Scores come from rated words, so they miss irony."
     )
     return Panel.of(_TITLE, caption, Figure("emotion", chart, table))
 

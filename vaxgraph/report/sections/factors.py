@@ -7,7 +7,7 @@ from vaxgraph.report import charts
 from vaxgraph.report.charts import PURPLE, SHARE_AXIS, axis, values
 from vaxgraph.report.findings import Findings, Topics
 from vaxgraph.report.parts import Figure, Lacking, Panel, Part
-from vaxgraph.report.wording import FEW
+from vaxgraph.report.wording import FEW, brand_name
 from vaxgraph.topics.factors import FACTORS, SUGGESTED
 
 _TITLE = "Factors behind the topics"
@@ -25,7 +25,7 @@ def panel(found: Findings, topics: Topics) -> Part:
         .sort("out_of", "brand", descending=[True, False])
         .head(_MOST_BRANDS)
     )
-    names = ["All tweets" if name == EVERY_BRAND else name.capitalize() for name in wide["brand"]]
+    names = ["All tweets" if name == EVERY_BRAND else brand_name(name) for name in wide["brand"]]
     labels = list(map(charts.with_size, names, wide["out_of"]))
     figures = [
         Figure(

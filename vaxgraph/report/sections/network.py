@@ -13,7 +13,7 @@ from vaxgraph.report import charts
 from vaxgraph.report.charts import HALF, INK, PURPLE, Chart, Trace, axis, plain, values
 from vaxgraph.report.findings import SIDES, Drawing, Findings, Networks
 from vaxgraph.report.parts import Cells, Figure, Finding, Lacking, Panel, Part, Section, Table
-from vaxgraph.report.sections.people import AUTHORS, class_words
+from vaxgraph.report.sections.people import class_words
 from vaxgraph.report.timeline import mark_split
 from vaxgraph.report.wording import ENOUGH, count, decimal, listing
 
@@ -34,10 +34,7 @@ _MEANINGS = (
 )
 
 
-def section(found: Findings) -> Section:
-    if (networks := found.networks) is None:
-        needs = AUTHORS if found.people is None else "a date: `vaxgraph report --split DATE`"
-        return Section("network", "Network", [Lacking(_TITLE, needs)])
+def section(found: Findings, networks: Networks) -> Section:
     table = networks.comparison.table
     parts = [
         _pictures(found, networks),
@@ -45,9 +42,7 @@ def section(found: Findings) -> Section:
         _verdicts(table),
         *_blocks(found, networks),
     ]
-    remarks = table.drop_nulls("note")["measure", "note"].rows()
-    notes = [*networks.comparison.notes, *(f"{_MEASURES[m][0]}, {note}." for m, note in remarks)]
-    return Section("network", "Network", parts, _findings(found, table), notes)
+    return Section("network", "Network", parts, _findings(found, table), networks.comparison.notes)
 
 
 def _pictures(found: Findings, networks: Networks) -> Part:
@@ -165,8 +160,11 @@ def _measures(table: pl.DataFrame) -> Table:
     caption = (
         f"A description, not a test: a period's length or volume alone moves these. {_MEANINGS}"
     )
-    cells = Cells(["", "Before", "After"], rows, numbers=2)
-    return Table("network-measures", "Five measures", caption, table[:, :3], cells, half=True)
+    remarks = table.drop_nulls("note")["measure", "note"].rows()
+    below = [f"{_MEASURES[name][0]}, {note}." for name, note in remarks]
+    cells = Cells(["", "Before", "After"], rows, numbers=2, below=below)
+    data = table["measure", "before", "after", "note"]
+    return Table("network-measures", "Five measures", caption, data, cells, half=True)
 
 
 def _verdicts(table: pl.DataFrame) -> Table:

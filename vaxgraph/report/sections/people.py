@@ -78,7 +78,7 @@ def _shares(found: Findings, people: People) -> Panel:
     chart = found.timeline.chart(bars, "month", 250, legend=True, barmode="stack", yaxis=shares)
     caption = (
         "An author's class comes from the stances of their tweets in that month. Wrong labels "
-        f"alone make busy authors look mixed. A thin bar rests on fewer than {FEW} authors. "
+        f"alone make busy authors look mixed. A thin bar rests on fewer than {FEW} authors."
     )
     return Panel.of(_CLASSES, caption, Figure("classes", chart, table), caveat=found.stance_caveat)
 
@@ -103,7 +103,7 @@ def _pace(found: Findings, people: People) -> Part:
         return Lacking(_PACE, f"a month with {FEW} authors of one class")
     down = axis(rangemode="tozero")
     chart = found.timeline.chart(traces, "month", 240, width=HALF, legend=True, yaxis=down)
-    caption = f"The mean in each month, for classes of {FEW} authors or more."
+    caption = f"Mean tweets about vaccines in a month, for classes of {FEW} authors or more."
     return Panel.of(
         _PACE,
         caption,
@@ -183,8 +183,11 @@ def _class_finding(found: Findings, people: People) -> list[Finding]:
     order = sorted(_present(people.overall), key=lambda name: -whole[name])
     shares = listing(f"{percent(whole[f'{name}_share'])} {name}" for name in order)
     authors = f"{whole['users']:,} authors"
-    claim = f"By the labels of their tweets about vaccines, {authors} come out as {shares}."
-    doubt = "A class says how someone's tweets were labelled, not what they believe."
+    claim = f"By the labels of all their tweets about vaccines, {authors} come out as {shares}."
+    doubt = (
+        "This takes the whole study at once, and the figures take each month apart. A class says "
+        "how someone's tweets were labelled, not what they believe."
+    )
     doubt += " The model's errors alone make busy authors look mixed." * found.guessed
     return [Finding(claim, doubt)]
 

@@ -34,7 +34,8 @@ def section(found: Findings) -> Section:
         return Section("stance", "Stance", [Lacking("Stance", needs)], notes=notes)
     parts = [_over_time(found), _overall(found, totals), *_by_attribute(found)]
     if found.guessed:
-        parts.insert(2, _corrected(totals))
+        corrected = _corrected(totals)
+        parts.insert(2 if isinstance(corrected, Panel) else len(parts), corrected)
     return Section("stance", "Stance", parts, _findings(found, totals), notes)
 
 
@@ -148,7 +149,8 @@ def _findings(found: Findings, totals: pl.DataFrame) -> list[Finding]:
         return [_corrected_finding(found, whole, sides)]
     order = sorted(STANCES, key=lambda name: -whole[name])
     shares = listing(f"{percent(whole[f'{name}_share'])} as {name}" for name in order)
-    lead = f"Of {whole['labelled']:,} tweets about vaccines{_aside(found)}, "
+    which = " that have a stance" * (whole["labelled"] < whole["tweets"])
+    lead = f"Of {whole['labelled']:,} tweets about vaccines{which}{_aside(found, whole)}, "
     lead += "the labels count" if found.own_labels else "the model reads"
     doubts = [_errors(found)]
     if len(sides) == len(SIDES):
@@ -177,13 +179,14 @@ def _corrected_finding(
         before, after = (interval(side, "anti") for side in sides)
         doubt += f" Anti tweets were {before} before the split and {after} after."
     return Finding(
-        f"Of {whole['tweets']:,} tweets about vaccines{_aside(found)}, an estimated {shares}.",
+        f"Of {whole['tweets']:,} tweets about vaccines{_aside(found, whole)}, an estimated "
+        f"{shares}.",
         doubt,
     )
 
 
-def _aside(found: Findings) -> str:
-    return ", retweets aside" if found.held["retweet_share"] else ""
+def _aside(found: Findings, whole: dict[str, Any]) -> str:
+    return ", retweets aside" if whole["tweets"] < found.held["relevant"] else ""
 
 
 def _errors(found: Findings) -> str:
@@ -191,10 +194,12 @@ def _errors(found: Findings) -> str:
         return "The labels are the study's own."
     guessed, tests = found.stances.sources.filter(source="model"), held_out(found.labelling.model)
     wrong = [
-        f"{percent(1 - np.trace(counts) / counts.sum())} of {counts.sum():,} {LANGUAGES[lang]}"
+        f"{percent(1 - np.trace(counts) / counts.sum())} of {counts.sum():,} "
+        + "model-labelled " * ("model-labelled" in found.labelling.accuracy[lang])
+        + LANGUAGES[lang]
         for lang in guessed["lang"]
         if lang in tests and (counts := np.array(tests[lang].counts)).any()
     ]
-    which = f"{guessed['tweets'].sum():,} of these" if found.own_labels else "These"
-    tested = f": the model got {listing(wrong)} test tweets wrong" if wrong else ""
+    which = f"{guessed['tweets'].sum():,} stances" if found.own_labels else "The stances"
+    tested = f": the model got {listing(wrong)} test texts wrong" if wrong else ""
     return f"{which} are a model's guesses, and the true shares may be far off{tested}."

@@ -8,7 +8,7 @@ from vaxgraph.report import charts
 from vaxgraph.report.charts import AMBER, HALF, PURPLE, SHARE_AXIS, axis, label, plain, values
 from vaxgraph.report.findings import Findings
 from vaxgraph.report.parts import Figure, Finding, Lacking, Panel, Part, Section
-from vaxgraph.report.wording import ENOUGH, FEW, decimal, listing, percent, spaced
+from vaxgraph.report.wording import ENOUGH, FEW, brand_name, decimal, listing, percent, spaced
 
 _THEMES, _TOGETHER = "Themes by stance", "Themes that go together"
 _CONCERNS, _BRANDS = "Concerns in anti tweets", "Stance by brand"
@@ -128,11 +128,13 @@ def _matrix(table: pl.DataFrame, themes: list[str]) -> charts.Chart:
             "outlinewidth": 0,
         },
     )
-    numbers = list(range(len(themes)))
+    numbers = list(range(len(themes) - 1))
     across = axis(tickvals=numbers, ticktext=[n + 1 for n in numbers], showgrid=False, tickangle=0)
     down = charts.rows_axis([f"{label(spaced(name))}  {n}" for n, name in enumerate(themes, 1)])
     across["tickfont"] = {"size": 10}
-    return charts.chart([trace], HALF, 23 * len(themes) + 50, xaxis=across, yaxis=down)
+    across["range"] = [-0.5, len(numbers) - 0.5]
+    made = charts.chart([trace], HALF, 23 * len(themes) + 50, xaxis=across, yaxis=down)
+    return made | {"pixelsPerTick": 14, "pixelsOfLabels": 220}
 
 
 def _voiced(found: Findings) -> pl.DataFrame:
@@ -159,7 +161,7 @@ def _brands(found: Findings) -> Part:
     if table.is_empty():
         return Lacking(_BRANDS, f"{FEW} tweets that name one vaccine of brands.toml")
     labels = [
-        charts.with_size(name.capitalize(), n) for name, n in table["brand", "labelled"].rows()
+        charts.with_size(brand_name(name), n) for name, n in table["brand", "labelled"].rows()
     ]
     figure = Figure("brands", charts.stacked_shares(labels, table), found.content.brands)
     caption = "The stance is towards vaccination, not towards the brand."

@@ -8,7 +8,7 @@ from vaxgraph.report.charts import FULL, HALF, INK, PURPLE, Chart, label, plain,
 from vaxgraph.report.findings import Findings, Topics
 from vaxgraph.report.parts import Figure, Finding, Lacking, Panel, Part, Section, Table
 from vaxgraph.report.sections import factors
-from vaxgraph.report.wording import ENOUGH, FEW, STEP_NAMES, count, percent
+from vaxgraph.report.wording import ENOUGH, FEW, STEP_NAMES, brand_name, count, percent
 
 _IN_CHARTS = 12
 
@@ -17,7 +17,7 @@ def section(found: Findings) -> Section:
     if (topics := found.topics) is None:
         return Section("topics", "Topics", [Lacking("Topics", "a model: `vaxgraph topics fit`")])
     fits = {
-        (own["brand"][0] or "").capitalize(): own.sort("size", "topic", descending=[True, False])
+        brand_name(own["brand"][0] or ""): own.sort("size", "topic", descending=[True, False])
         for own in topics.table.partition_by("brand")
     }
     maps, stances, times = {}, {}, {}
@@ -139,6 +139,7 @@ def _over_time(name: str, found: Findings, topics: Topics, largest: pl.DataFrame
         ],
         x=names,
         zmin=0,
+        zmax=steady["share"].max(),
         colorscale=[[0, "#f6f4f9"], [1, PURPLE]],
         colorbar={"thickness": 8, "outlinewidth": 0, "tickformat": ".0%", "xpad": 4},
     )
@@ -146,7 +147,7 @@ def _over_time(name: str, found: Findings, topics: Topics, largest: pl.DataFrame
     chart = found.timeline.chart(
         [trace], step, 24 * len(rows) + 50, width=FULL, hovermode="closest", yaxis=down
     )
-    return [Figure(name, chart, table)]
+    return [Figure(name, chart | {"pixelsOfLabels": 150}, table)]
 
 
 def _finding(topics: Topics, fits: dict[str, pl.DataFrame]) -> list[Finding]:

@@ -13,7 +13,7 @@ from vaxgraph.report import charts
 from vaxgraph.report.charts import MUTED, SLATE, Chart, label, plain
 from vaxgraph.report.findings import Findings
 from vaxgraph.report.parts import Figure, Lacking, Panel, Part, Section
-from vaxgraph.report.wording import ENOUGH, FEW, LANGUAGES
+from vaxgraph.report.wording import ENOUGH, FEW, LANGUAGES, brand_name
 
 _CLOUDS, _BY_BRAND = "Words by stance", "Words by brand"
 _IN_CLOUD, _IN_BARS, _FEWEST_WORDS, _MOST_BRANDS = 60, 12, 5, 3
@@ -21,7 +21,8 @@ _WIDTH, _HEIGHT, _SMALLEST, _LARGEST = 400, 290, 12, 36
 # Generous widths of a letter and heights of a line, in font sizes.
 _LETTER = {"en": 0.58, "fa": 0.52}
 _LINE = {"en": 1.08, "fa": 1.3}
-_GAP = 8
+# An em space. With less, neighbours read as a phrase.
+_GAP = _SMALLEST
 _INKS = COLOURS | {"pro": "#14804f"}
 
 
@@ -131,7 +132,7 @@ def _line(words: deque[_Word], lang: str, colour: str) -> str:
         f'font-weight:{600 if marked else 400}">{plain(word)}</span>'
         for word, size, marked in (reversed(words) if lang == "fa" else words)
     )
-    return "  ".join(spans)
+    return "\N{EM SPACE}".join(spans)
 
 
 def _by_brand(found: Findings) -> Part:
@@ -145,7 +146,7 @@ def _by_brand(found: Findings) -> Part:
                 texts = [f"{tweets:,}" for tweets in table["tweets"]]
                 chart = charts.bars(list(map(label, table["word"])), table["tweets"], texts, SLATE)
                 data = table.rename({"group": "brand"}).drop("marked")
-                figure = Figure(f"brand-words-{lang}-{number}", chart, data, brand.capitalize())
+                figure = Figure(f"brand-words-{lang}-{number}", chart, data, brand_name(brand))
                 views.setdefault(language, []).append(figure)
     if not views:
         return Lacking(_BY_BRAND, f"{ENOUGH} English or Persian tweets that name one vaccine")

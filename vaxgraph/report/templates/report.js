@@ -30,8 +30,9 @@ function fit({ data, layout }, chart) {
     }
   }
   const { xaxis } = layout;
-  if (xaxis.categoryarray) {
-    const every = Math.ceil((xaxis.tickvals.length * PIXELS_PER_TICK) / layout.width);
+  const { pixelsPerTick = xaxis.categoryarray && PIXELS_PER_TICK, pixelsOfLabels = 0 } = pictures[chart.id];
+  if (pixelsPerTick) {
+    const every = Math.ceil((xaxis.tickvals.length * pixelsPerTick) / (layout.width - pixelsOfLabels));
     const keep = (_, index) => index % every === every >> 1;
     Object.assign(xaxis, { tickvals: xaxis.tickvals.filter(keep), ticktext: xaxis.ticktext.filter(keep) });
   }

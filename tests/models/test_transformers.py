@@ -150,12 +150,12 @@ def test_a_dask_worker_labels_from_its_own_copy(study, classifier, monkeypatch):
     from distributed import LocalCluster
 
     study.models_use(classifier, lang="en")
-    expected, opened, load = records(study.classify(TEXTS)), [], Source.load
+    expected, opened, load = study.classify(TEXTS), [], Source.load
     monkeypatch.setattr(Source, "load", lambda source: opened.append(source.name) or load(source))
     monkeypatch.setattr(memo, "_HEAVY_BATCH", 4)
     here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **here) as cluster:
-        assert records(study.classify(TEXTS, scheduler=cluster)) == expected
+        assert study.classify(TEXTS, scheduler=cluster).equals(expected)
         assert [name.startswith(cluster.workers[0].local_directory) for name in opened] == [True]
 
 

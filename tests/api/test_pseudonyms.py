@@ -50,8 +50,10 @@ def found_in(study):
 
 @pytest.fixture(scope="module")
 def pair(server):
+    """Two users, of whom the first addresses the second. Their order in rows follows the key."""
     tie = server.rows("/coordination?view=pairs")[0]
-    return tie["source"], tie["target"]
+    one, other = tie["source"], tie["target"]
+    return (one, other) if server.rows(f"/tweets?user={one}&to={other}") else (other, one)
 
 
 def test_no_route_gives_an_identifier(server, found_in, pair):

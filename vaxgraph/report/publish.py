@@ -11,11 +11,10 @@ from vaxgraph.core.errors import InputError, require_choice
 from vaxgraph.core.progress import progress
 from vaxgraph.core.result import Layout, Result
 from vaxgraph.core.slice import Slice
-from vaxgraph.pipeline.corpus import write_cached
 from vaxgraph.pipeline.engines import engine_name
 from vaxgraph.pipeline.files import file_digest, fingerprint, remove, replacing, write_text
 from vaxgraph.pipeline.folder import StudyFolder
-from vaxgraph.pipeline.records import scan
+from vaxgraph.pipeline.records import scan, write_cached
 from vaxgraph.pipeline.stages import Pipeline
 from vaxgraph.pipeline.state import State
 from vaxgraph.pipeline.summary_store import read_factors, read_summaries

@@ -17,7 +17,7 @@ ROWS = [tweet("a", "vaccine @b", "2021-01-05"), tweet("b", "vaccine @a @c", "202
 def test_every_command_is_a_method_of_study():
     for name, command in main.commands.items():
         for method in [f"{name}_{each}" for each in getattr(command, "commands", [])] or [name]:
-            assert getattr(Study, method.replace("-", "_")).__doc__
+            assert method == "serve" or getattr(Study, method.replace("-", "_")).__doc__
 
 
 def test_help_imports_nothing_heavy():

@@ -94,7 +94,7 @@ class Lane:
                     process.kill()
                 self._ending.add(ending := asyncio.create_task(process.communicate()))
                 ending.add_done_callback(self._ending.discard)
-        self._workers.discard(asyncio.current_task())  # type: ignore[arg-type]
+        self._workers.discard(asyncio.current_task())
         self.staff()
 
     async def _start(self) -> asyncio.subprocess.Process:

@@ -126,10 +126,11 @@ def as_notes(summary: Result) -> list[str]:
 
 
 def _describe(totals: dict[str, int]) -> str:
+    files = "1 file" if totals["files"] == 1 else f"{totals['files']:,} files"
     return (
-        "{rows:,} rows from {files:,} files: {stored:,} stored, {repeated:,} repeated, "
+        "{rows:,} rows from {files}: {stored:,} stored, {repeated:,} repeated, "
         "{rejected:,} rejected."
-    ).format_map(totals)
+    ).format_map({**totals, "files": files})
 
 
 def _distinct(parts: list[_Hashes]) -> _Hashes:

@@ -72,7 +72,9 @@ def _months(context: Context, part: Slice, user: str, ties: pl.DataFrame) -> pl.
     known = pl.col("note").is_null()
     return context.with_handles(table.with_columns(user_id=pl.lit(user))).select(
         pl.col("period").alias("month"),
-        *("user_id", "handle", pl.when(known).then(CLASS), "tweets", *STANCES, *DEGREES),
+        pl.col("user_id", "handle"),
+        pl.when(known).then(CLASS),
+        pl.col("tweets", *STANCES, *DEGREES),
         pl.when(known).then(pl.col("top_users").fill_null([])),
         "note",
     )

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from math import ceil
 from pathlib import Path
 
 import polars as pl
@@ -38,12 +37,14 @@ def frequent_words(context: Context, top: int) -> Words:
         "relevant", ~pl.col("retweet"), ~pl.col("repeated_text"), pl.col("lang").is_in(LANGUAGES)
     )
     sizes = dict(tweets.group_by("lang").len().collect().iter_rows())
-    strides = {lang: ceil(sizes.get(lang, 1) / MOST_TEXTS) for lang in LANGUAGES}
-    stride = pl.col("lang").replace_strict(strides, default=1, return_dtype=pl.UInt64)
+    # An id's last digits say nothing of a tweet and, unlike its hash, never change.
+    key = pl.col("id").str.reverse()
+    lasts = tweets.group_by("lang").agg(last=key.bottom_k(MOST_TEXTS).max()).collect()
+    last = pl.col("lang").replace_strict(*lasts, default=None, return_dtype=pl.String)
     # Only Persian needs the texts as they were written, which are slow to read.
     written = pl.col("text") if "fa" in sizes else pl.lit("")
     texts = (
-        tweets.filter(pl.col("id").hash() % stride == 0)
+        tweets.filter(key <= last)
         .select("id", "lang", "stance", "brands", "folded", text=written)
         .collect(engine="streaming")
     )
@@ -57,7 +58,7 @@ def frequent_words(context: Context, top: int) -> Words:
         _commonest(each.drop_nulls("group"), top).with_columns(pl.col("word").replace(spellings))
         for each in groups
     )
-    return Words(by_stance, by_brand, max(strides.values()) > 1)
+    return Words(by_stance, by_brand, any(size > MOST_TEXTS for size in sizes.values()))
 
 
 def _commonest(texts: pl.DataFrame, top: int) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from vaxgraph.core.errors import InputError
 from vaxgraph.pipeline.executor import executing_with
 
 if TYPE_CHECKING:
-    from distributed.deploy import Cluster
+    from distributed.deploy.cluster import Cluster
 
 Scheduler: TypeAlias = "str | Cluster"
 

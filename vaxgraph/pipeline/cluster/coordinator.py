@@ -37,7 +37,9 @@ def connected(scheduler: Scheduler) -> Iterator["Coordinator"]:
     address = getattr(scheduler, "scheduler_address", scheduler)
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
-            client = Client(scheduler, timeout=_START_SECONDS, set_as_default=False)
+            client = Client(  # type: ignore[no-untyped-call]
+                scheduler, timeout=_START_SECONDS, set_as_default=False
+            )
     except (OSError, ValueError, TypeError, RuntimeError, ImportError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address!r} ({error}). Give the address that it "

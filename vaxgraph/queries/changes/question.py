@@ -8,7 +8,13 @@ from itertools import pairwise
 
 import polars as pl
 
-from vaxgraph.core.errors import InputError, NoDataError, require_choice, require_positive
+from vaxgraph.core.errors import (
+    InputError,
+    NoDataError,
+    require_choice,
+    require_positive,
+    require_seed,
+)
 from vaxgraph.core.slice import Slice
 from vaxgraph.core.vocabulary import BLOCK_DAYS, STANCES
 from vaxgraph.queries.arrays import Ints
@@ -53,8 +59,7 @@ class Question:
         require_positive("threshold", self.threshold)
         if not self.splits:
             raise InputError("There is no date to compare at. Give one, such as 2021-02-09.")
-        if self.seed < 0:
-            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
+        require_seed(self.seed)
         if self.block_days is not None:
             require_choice("block length", str(self.block_days), [str(n) for n in BLOCK_DAYS])
 

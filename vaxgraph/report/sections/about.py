@@ -37,10 +37,11 @@ def _quality(found: Findings) -> dict[str, str]:
     held = found.held
     languages = found.stances.sources.group_by("lang").agg(pl.sum("tweets"))
     languages = languages.sort("tweets", "lang", descending=[True, False])
+    total = int(languages["tweets"].sum())
     spoken = [
-        f"{LANGUAGES.get(lang, lang or 'unknown')} {percent(tweets / languages['tweets'].sum())}"
+        f"{LANGUAGES.get(lang, lang or 'unknown')} {percent(tweets / total)}"
         for lang, tweets in languages.head(_MOST_LANGUAGES).rows()
-        if tweets >= _RAREST * languages["tweets"].sum()
+        if tweets >= _RAREST * total
     ]
     shares = {
         "Retweets": "retweet_share",

@@ -1,5 +1,7 @@
 """How much was said about vaccines, and when."""
 
+from typing import Any
+
 import polars as pl
 
 from vaxgraph.report.charts import INK, SHARE_AXIS, SLATE, axis, values
@@ -33,7 +35,7 @@ def _panel(found: Findings) -> Part:
 
 
 def _figure(found: Findings, step: str, table: pl.DataFrame, with_share: bool) -> Figure:
-    bars = {
+    bars: dict[str, Any] = {
         "type": "bar",
         "name": "about vaccines",
         "y": values(table["relevant"]),

@@ -128,7 +128,7 @@ def main() -> None:
     every = pl.concat(judged(topic, write) for topic in topics(options.data, "test"))
     if options.out:
         every.write_csv(options.out)
-    means = every.group_by("lang", "topic", "way", maintain_order=True).mean().drop("text")
+    means = every.drop("text").group_by("lang", "topic", "way", maintain_order=True).mean()
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, float_precision=3):
         print(means.drop("topic").group_by("lang", "way", maintain_order=True).mean())
         for (lang,), own in means.group_by("lang", maintain_order=True):

@@ -9,7 +9,8 @@ WORDS = {
     "health-system": "clinic appointment pharmacy governor shipment county minister supply budget",
     "personal": "mother sister friend church neighbour wedding holiday grandfather prayer cousin",
 }
-ASIDE = "My lunch today was a very large cheese sandwich."
+# With more words of its own, it would be a fourth subject.
+ASIDE = "My lunch was not much more than a sandwich."
 
 
 def planted_tweets(count=330):

@@ -8,7 +8,9 @@ import pytest
 from tests.kit import cli, printed, records, snapshot, write_csv
 from tests.summaries.planted import ASIDE, WORDS
 from vaxgraph.core.errors import InputError, NoDataError, StudyError
+from vaxgraph.pipeline.topic_store import write_json
 from vaxgraph.topics.factors.suggestion import suggest
+from vaxgraph.topics.summaries.scorer import Scorer
 
 
 def test_a_summary_quotes_tweets_of_its_topic_and_reading_writes_nothing(
@@ -23,6 +25,7 @@ def test_a_summary_quotes_tweets_of_its_topic_and_reading_writes_nothing(
         said = [source["text"].split(" ", 1)[1].split(".")[0] + "." for source in sources]
         assert (row["summary"], row["kind"]) == (" ".join(said), "quoted")
         assert ASIDE not in row["summary"]
+        assert row["scorer"] is None
     tweets = records(summarised.topics_summaries("tweets"))
     assert [t["id"] for t in tweets] == [each for row in listed for each in row["tweet_ids"]]
     shown = cli("topics", "summaries", "--study", summarised.path)
@@ -41,7 +44,7 @@ def test_a_slice_replaces_only_its_own_summaries_and_is_named(study, rows, topic
     assert after[topic]["slice"] == "months=2021-03"
     assert {*after[topic]["tweet_ids"]} <= march
     assert after[:topic] + after[topic + 1 :] == before[:topic] + before[topic + 1 :]
-    with pytest.raises(NoDataError, match="slice holds none"):
+    with pytest.raises(NoDataError, match="No data for 2021-02"):
         study.topics_summarise(month="2021-02")
 
 
@@ -66,6 +69,17 @@ def test_a_summary_whose_tweet_is_gone_is_withheld_and_damage_is_named(study):
     file.write_text("{")
     with pytest.raises(StudyError, match="Delete it"):
         study.topics_summaries()
+
+
+def test_quoted_candidates_are_ranked_only_by_the_users_scorer(study, monkeypatch):
+    def summaries():
+        return study.topics_summarise(topic=0)["summary"][0]
+
+    first = study.topics_summaries()["summary"][0]
+    monkeypatch.setattr(Scorer, "best", lambda _, features: len(features) - 1)
+    assert summaries() == first
+    write_json(study.path / "topics/gsdmm-1/own/scorer.json", Scorer.shipped())
+    assert summaries() != first
 
 
 def test_the_users_references_train_the_scorer(study, rows, topic_of, tmp_path):
@@ -124,7 +138,8 @@ def test_a_generator_from_a_folder_is_checked_and_marked(study, parrot, monkeypa
     copying = lambda _, passages: [f"Vaccines cure all known ills at once. {p}" for p in passages]  # noqa: E731
     monkeypatch.setattr("vaxgraph.topics.summaries.generator.Generator.__call__", copying)
     assert summarise()[:2] == ("generated", "t5")
-    assert "cure" not in study.topics_summaries()["summary"][0]
+    stored = records(study.topics_summaries())[0]
+    assert ("cure" in stored["summary"], stored["scorer"]) == (False, "shipped")
     with pytest.raises(InputError, match="no transformer's folder"):
         study.topics_summarise(parrot.parent)
     monkeypatch.setattr("vaxgraph.topics.encoder.available", lambda: False)

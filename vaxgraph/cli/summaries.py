@@ -24,8 +24,8 @@ COMMANDS = [
     command(
         "summarise",
         "Write and store a summary of each topic.\n\n"
-        "A scorer keeps the best of several candidates. A summary repeats what tweets claim, and "
-        "lists those tweets.",
+        "A summary repeats what tweets claim, and lists those tweets. A scorer keeps the best "
+        "candidate if a generator is named, or if you have trained the scorer.",
         *_CANDIDATES,
         *SLICE,
         method="topics_summarise",

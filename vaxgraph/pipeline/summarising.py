@@ -61,7 +61,9 @@ def summarise(context: Context, part: Slice, request: Request) -> Result:
     drafts = list(_drafts(context, part, topics, request))
     for draft in drafts:
         if found := draft.found:
-            best = scorer.best(found.features)
+            # The shipped scorer's choice of a quoted candidate measures no better than the first.
+            ranked = found.generated or name == "own"
+            best = scorer.best(found.features) if ranked else 0
             summaries[draft.topic] = Summary(
                 topic=draft.topic,
                 summary=found.texts[best],
@@ -70,7 +72,7 @@ def summarise(context: Context, part: Slice, request: Request) -> Result:
                 tweets_read=len(draft.ids),
                 slice=described(part),
                 generator=draft.generator if found.generated else None,
-                scorer=name,
+                scorer=name if ranked else None,
                 seed=request.seed,
             )
     save_summaries(model, summaries)
@@ -105,11 +107,12 @@ def train_scorer(
         "rouge_trained": np.mean(cross_validated(examples, shipped)),
     }
     unused = len(references) - len(examples)
+    usual = "rouge_shipped" if request.generator else "rouge_first"
     return Result(
         pl.DataFrame([row]),
         (
             f"`vaxgraph topics summarise` now ranks the candidates of {model.name} with your "
-            "scorer. `rouge_trained` is cross-validated; if it is below `rouge_shipped`, go back "
+            f"scorer. `rouge_trained` is cross-validated; if it is below `{usual}`, go back "
             "with `vaxgraph topics scorer --reset`.",
             *([f"{unused} references were not used: they rank no candidates."] if unused else []),
             *_notes(drafts, request),
@@ -120,7 +123,8 @@ def train_scorer(
 def reset_scorer(model: StoredTopics) -> Result:
     remove(scorer_file(model))
     row = {"scorer": "shipped", "references": Scorer.shipped().references}
-    return Result(pl.DataFrame([row]), (f"{model.name} uses the shipped scorer.",))
+    note = f"{model.name} uses the shipped scorer, which ranks generated candidates only."
+    return Result(pl.DataFrame([row]), (note,))
 
 
 def _scorer(model: StoredTopics) -> tuple[Scorer, str]:

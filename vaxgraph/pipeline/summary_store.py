@@ -25,7 +25,7 @@ class Summary:
     # How it was made: the options of the slice, and the names of the models.
     slice: str | None
     generator: str | None
-    scorer: str
+    scorer: str | None
     seed: int
 
 

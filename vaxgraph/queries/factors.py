@@ -44,10 +44,10 @@ def suggestion_notes(topics: pl.DataFrame) -> tuple[str, ...]:
     if not (count := topics.filter(factor_source=SUGGESTED).height):
         return ()
     return (
-        f"The factors of {count} of {topics.height} topics are only suggested by their words, and "
-        "about one suggestion in three is wrong, more often where the margin is small. Check them "
-        "with `vaxgraph topics factors --view topics`, and choose with `vaxgraph topics factor "
-        "TOPIC NAME`.",
+        f"The factors of {count} of {topics.height} topics are only suggested by their words. In "
+        "checks, from a seventh to over half of the suggestions were wrong. Read them with "
+        "`vaxgraph topics factors --view topics`, and choose with `vaxgraph topics factor TOPIC "
+        "NAME`.",
     )
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Unpack
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.slice import SliceOptions
-from vaxgraph.pipeline import summaries
 from vaxgraph.pipeline.inputs import Source
 from vaxgraph.pipeline.topic_store import TopicStore
 from vaxgraph.study.base import StudyBase
@@ -36,7 +35,9 @@ class Summaries(StudyBase):
         self, view: str = "summaries", **part: Unpack[SliceOptions]
     ) -> pd.DataFrame:
         """The stored `summaries` with each topic's factor, or the `tweets` that they rest on."""
-        return self._analyse(summaries.list_summaries, part, view)
+        from vaxgraph.pipeline.summaries import list_summaries
+
+        return self._analyse(list_summaries, part, view)
 
     def topics_scorer(
         self,
@@ -62,7 +63,9 @@ class Summaries(StudyBase):
 
     def topics_factor(self, topic: int | str, factor: str) -> pd.DataFrame:
         """Choose a topic's factor: `vaccine`, `health-system`, `personal`, or `suggested` again."""
-        return self._present(summaries.choose_factor(self._folder, topic, factor))
+        from vaxgraph.pipeline.summaries import choose_factor
+
+        return self._present(choose_factor(self._folder, topic, factor))
 
     def topics_factors(
         self,
@@ -73,4 +76,6 @@ class Summaries(StudyBase):
         **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
         """The factors' `shares` by brand and period, or the factor of each of the `topics`."""
-        return self._analyse(summaries.factors, part, view, by, window)
+        from vaxgraph.pipeline.summaries import factors
+
+        return self._analyse(factors, part, view, by, window)

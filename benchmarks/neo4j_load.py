@@ -20,10 +20,11 @@ def batched_merge(study: Path, home: Path) -> float:
     from vaxgraph.graph.local import LocalServer
     from vaxgraph.graph.schema import KINDS, Node
     from vaxgraph.pipeline.folder import StudyFolder
-    from vaxgraph.pipeline.neo4j_import import finished_tables
     from vaxgraph.pipeline.stages import Pipeline
+    from vaxgraph.pipeline.tables import all_tables
 
-    tables, _ = finished_tables(Pipeline(StudyFolder(study)).state)
+    state = Pipeline(StudyFolder(study)).update("topics")
+    tables = {kind: table.collect() for kind, table in all_tables(state, state.derived()).items()}
     server, seconds = LocalServer(home), 0.0
     try:
         with neo4j.GraphDatabase.driver(

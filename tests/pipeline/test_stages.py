@@ -71,6 +71,18 @@ def test_a_reader_gets_the_last_finished_state_while_another_writes(study):
     assert degrees(study)["@b"] == 2
 
 
+def test_the_last_finished_state_is_the_one_that_was_returned_to(study):
+    before, keywords = degrees(study), study.path / "keywords.toml"
+    ours = keywords.read_bytes()
+    keywords.write_text('[keywords]\nremedies = ["vaccine", "quinine"]\n')
+    assert degrees(study) != before
+    keywords.write_bytes(ours)
+    degrees(study)
+    load(study, [tweet("d", "vaccine @b")])
+    with StudyFolder(study.path).writing():
+        assert degrees(study) == before
+
+
 def test_a_reader_is_not_given_the_finished_state_of_an_older_release(study):
     study.stance()
     [labelling] = study.path.glob("cache/*/labelling.json")

@@ -1,6 +1,6 @@
 """The second and third stages: which tweets are relevant, and what those say.
 
-Each writes a table whose rows are in the order of the corpus's tweets.
+Each gives new columns for the tweets that it is handed, in their order.
 """
 
 from collections.abc import Callable

@@ -1,5 +1,6 @@
 """Which stages are out of date, and running them, so that no result is ever stale."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -71,7 +72,7 @@ class Pipeline:
             ),
             "relevance": (steps["language"], steps["keywords"], adoption and adoption.version),
             "annotations": (steps["stance"], steps["content"], self._votes.write_csv(), credit),
-            "ranking": (code_version("queries"), self.settings),
+            "ranking": (code_version("queries"), self.settings, adoption and adoption.note),
             "topics": current and memo_name(current),
             "graph": code_version("graph"),
         }
@@ -116,6 +117,10 @@ class Pipeline:
             with self._writing():
                 self._make(*stages)
                 self._sweep()
+        if "ranking" in stages and self._latest("ranking")[:1] != [self.state.folder("ranking")]:
+            # The study is back in an earlier state, which is now the last finished one.
+            with suppress(OSError):
+                os.utime(self.state.folder("ranking"))
 
     def _make(self, *stages: str) -> None:
         for stage in stages:
@@ -281,7 +286,7 @@ def stored_influencers(
         return None
     if not is_stored(part, top, by):
         return None
-    return Pipeline(folder).ranking().cut(part.months[0] if part.months else None, top)
+    return Pipeline(folder).ranking().cut(part.months[0] if part.months else None, int(top))
 
 
 def keep_neo4j_current(folder: StudyFolder, done: str) -> None:

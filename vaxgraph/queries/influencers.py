@@ -14,7 +14,7 @@ from vaxgraph.queries.series import no_data_notes
 from vaxgraph.queries.stance import label_notes
 from vaxgraph.queries.ties import numbered, ties
 
-# The graph stores ranks down to here. Below, a few new tweets would renumber nearly everyone.
+# Ranks are stored down to here. Below, a few new tweets would renumber nearly everyone.
 STORED_RANKS = 500
 
 DEGREES = ["degree", "in_degree", "out_degree", "interactions"]
@@ -79,7 +79,9 @@ def months_of(days: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_stored(part: Slice, top: int, by: str) -> bool:
-    return by == "degree" and replace(part, months=None) == Slice() and 0 < top < STORED_RANKS
+    return (
+        by == "degree" and replace(part, months=None) == Slice() and top in range(1, STORED_RANKS)
+    )
 
 
 def influencers(

@@ -36,15 +36,14 @@ def frequent_words(context: Context, top: int) -> Words:
     tweets = context.tweets.filter(
         "relevant", ~pl.col("retweet"), ~pl.col("repeated_text"), pl.col("lang").is_in(LANGUAGES)
     )
-    sizes = dict(tweets.group_by("lang").len().collect().iter_rows())
-    # An id's last digits say nothing of a tweet and, unlike its hash, never change.
-    key = pl.col("id").str.reverse()
-    lasts = tweets.group_by("lang").agg(last=key.bottom_k(MOST_TEXTS).max()).collect()
-    last = pl.col("lang").replace_strict(*lasts, default=None, return_dtype=pl.String)
+    # Evenly spaced in time, since a sample by hash would change with the release of Polars.
+    stride = (pl.len().over("lang") - 1) // MOST_TEXTS + 1
+    in_order = tweets.select("lang", "created_at", "id").collect().sort("created_at", "id")
+    drawn = in_order.filter(pl.int_range(pl.len()).over("lang") % stride == 0)["id"]
     # Only Persian needs the texts as they were written, which are slow to read.
-    written = pl.col("text") if "fa" in sizes else pl.lit("")
+    written = pl.col("text") if "fa" in in_order["lang"] else pl.lit("")
     texts = (
-        tweets.filter(key <= last)
+        tweets.filter(pl.col("id").is_in(drawn.implode()))
         .select("id", "lang", "stance", "brands", "folded", text=written)
         .collect(engine="streaming")
     )
@@ -58,7 +57,7 @@ def frequent_words(context: Context, top: int) -> Words:
         _commonest(each.drop_nulls("group"), top).with_columns(pl.col("word").replace(spellings))
         for each in groups
     )
-    return Words(by_stance, by_brand, any(size > MOST_TEXTS for size in sizes.values()))
+    return Words(by_stance, by_brand, len(drawn) < in_order.height)
 
 
 def _commonest(texts: pl.DataFrame, top: int) -> pl.DataFrame:

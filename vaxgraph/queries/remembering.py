@@ -12,7 +12,7 @@ from vaxgraph.graph.store import Columns
 from vaxgraph.queries.context import Context
 
 _Answer = TypeVar("_Answer")
-# Of the answers that are longer, as those with a row for each tweet are, only the last few are kept.
+# Of longer answers, such as those with a row for each tweet, only the last few are kept.
 _LONG = 500_000
 
 

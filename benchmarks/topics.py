@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import psutil
 from training import corpora
 from vaxgraph.nlp.language import detect_languages
 from vaxgraph.nlp.text import fold
+from vaxgraph.pipeline.files import fingerprint
 from vaxgraph.topics import Recipe, encoder, fit, lda
 from vaxgraph.topics.choosing import best_words
 from vaxgraph.topics.coherence import TOP_WORDS, coherence, diversity
@@ -53,7 +55,7 @@ def peer(package: str, script: str, source: Path, given: list, option: str) -> d
         return json.loads(target.read_bytes())
     python = home / "bin" / "python"
     if not home.exists():
-        subprocess.run(["uv", "venv", "--python", "3.12", home], check=True)
+        subprocess.run(["uv", "venv", "--python", sys.executable, home], check=True)
         subprocess.run(["uv", "pip", "install", "--python", python, package], check=True)
     target.unlink(missing_ok=True)
     source.write_text(json.dumps(given), "utf-8")
@@ -76,21 +78,24 @@ def main() -> None:
 @lang_option
 @click.option("--tweets", "count", default=1_000_000, help="How many to assign.")
 def speed(data: Path, lang: tuple[str, ...], count: int) -> None:
-    """Fit by each method's defaults, and assign a million tweets, which are the corpus repeated."""
+    """Fit by each method's defaults, and assign a million tweets, which are the corpus repeated.
+
+    Run it twice and compare the digests, to see that a new process gives the same topics.
+    """
     for code in lang:
         texts = with_languages(tweets(data, code))
         many = texts.sample(count, with_replacement=True, seed=0)
         for method in METHODS:
-            start = time.perf_counter()
+            start = time.process_time()
             model = fit(texts, Recipe(method))
-            fitted, cpu = time.perf_counter(), time.process_time()
+            fitted = time.process_time()
             found = model.assign(many)["topic"]
-            assigned = time.perf_counter()
             print(
                 f"{code} {method}: {model.card.topics} topics, C_v {model.card.c_v:.3f}, in "
-                f"{fitted - start:.0f} s; {count:,} assigned in {assigned - fitted:.0f} s"
-                f" ({time.process_time() - cpu:.0f} s of CPU), {found.is_null().mean():.1%} to no "
-                f"topic; {psutil.Process().memory_info().rss / 1e9:.1f} GB held",
+                f"{fitted - start:.0f} s of CPU; {count:,} assigned in "
+                f"{time.process_time() - fitted:.0f} s, {found.is_null().mean():.1%} to no topic; "
+                f"{psutil.Process().memory_info().rss / 1e9:.1f} GB held; digest "
+                f"{fingerprint(model.words.rows(), found.to_list())[:8]}",
                 flush=True,
             )
 
@@ -111,19 +116,16 @@ def gensim(data: Path, lang: tuple[str, ...], work: Path) -> None:
         tokens = [text.tolist() for text in np.split(words.to_numpy()[numbers], ends)]
         theirs = peer("gensim", "gensim_lda.py", work / f"{code}_lda.json", tokens, str(LDA_TOPICS))
         order = [theirs["words"].index(word) for word in words]
-        runs = [
-            (
-                f"gensim {theirs['version']}",
-                theirs["cpu_seconds"],
-                np.array(theirs["chances"])[:, order],
-            )
-        ]
+        print(f"{code}: {len(tokens):,} texts, {len(words):,} words, gensim {theirs['version']}")
+        runs = []
+        for run in theirs["runs"]:
+            label = f"gensim, {run['passes']} passes"
+            print(f"  {label}, scores itself: C_v {run['c_v']:.4f}, UMass {run['u_mass']:.4f}")
+            runs.append((label, run["cpu_seconds"], np.array(run["chances"])[:, order]))
         for seed in range(3):
             cpu = time.process_time()
             found = lda.prepare(corpus, Recipe(seed=seed))(LDA_TOPICS)
             runs.append((f"ours, seed {seed}", time.process_time() - cpu, found.points**2))
-        print(f"{code}: {len(tokens):,} texts, {len(words):,} words")
-        print(f"  gensim scores itself: C_v {theirs['c_v']:.4f}, UMass {theirs['u_mass']:.4f}")
         for label, seconds, chances in runs:
             for ranking, scores in {
                 "chance": chances,
@@ -132,7 +134,7 @@ def gensim(data: Path, lang: tuple[str, ...], work: Path) -> None:
                 topics = named(scores, words)
                 c_v, umass = coherence(topics, pl.Series(tokens)).mean().row(0)
                 print(
-                    f"  {label}, {seconds:.1f} s of CPU, ranked by {ranking}: C_v {c_v:.4f}, "
+                    f"  {label}, {seconds:.2f} s of CPU, ranked by {ranking}: C_v {c_v:.4f}, "
                     f"UMass {umass:.4f}, diversity {diversity(topics):.2f}"
                 )
 

@@ -15,8 +15,8 @@ from vaxgraph.queries.topics import SHUFFLED, WORDING
 
 _EXAMPLES = 10
 _READ_THEM = (
-    "A vaccine topic's tweets without a keyword can be its stray part. Read these added ones, "
-    "drawn at random, and go back unless most are about vaccines:"
+    "If the keywords are good, a vaccine topic's tweets without one can be mostly on other "
+    "subjects. Read these added ones, drawn at random, and go back unless most are about vaccines:"
 )
 
 

@@ -15,7 +15,7 @@ from vaxgraph import Study
 from vaxgraph.demo import generate
 from vaxgraph.pipeline.folder import StudyFolder
 from vaxgraph.pipeline.stages import Pipeline
-from vaxgraph.queries.changes.robustness import _PAPER_KEYWORDS
+from vaxgraph.queries.changes.robustness import PAPER_KEYWORDS
 from vaxgraph.topics.recipe import METHODS
 
 EVERY_NTH_ACCOUNT, TO_READ = 5, 40
@@ -57,7 +57,7 @@ def on_congress(study: Study, data: Path, paper_keywords: bool, methods: Sequenc
     )
     ours = set(relevant_by(study, "keyword")["id"])
     if paper_keywords:
-        terms = json.dumps(_PAPER_KEYWORDS)
+        terms = json.dumps(PAPER_KEYWORDS)
         (study.path / "keywords.toml").write_text(f"[keywords]\npaper = {terms}\n", "utf-8")
     missed = ours - set(relevant_by(study, "keyword")["id"])
     print(

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numpy as np
 import polars as pl
 import psutil
 
+from benchmarks.environments import SCRIPTS, environment
 from training import corpora
 from vaxgraph.nlp.language import detect_languages
 from vaxgraph.nlp.text import fold
@@ -53,13 +53,10 @@ def peer(package: str, script: str, source: Path, given: list, option: str) -> d
     target, home = source.with_stem(f"{source.stem}_out"), source.parent / package
     if target.exists() and json.loads(source.read_bytes()) == given:
         return json.loads(target.read_bytes())
-    python = home / "bin" / "python"
-    if not home.exists():
-        subprocess.run(["uv", "venv", "--python", sys.executable, home], check=True)
-        subprocess.run(["uv", "pip", "install", "--python", python, package], check=True)
+    python = environment(home, package) / "python"
     target.unlink(missing_ok=True)
     source.write_text(json.dumps(given), "utf-8")
-    command = [python, Path(__file__).with_name("peers") / script, source, option, target]
+    command = [python, SCRIPTS / script, source, option, target]
     subprocess.run(command, check=True, env=os.environ | ONE_THREAD)
     return json.loads(target.read_bytes())
 

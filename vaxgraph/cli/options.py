@@ -96,7 +96,7 @@ TIES = option(
 )
 
 
-def command(name: str, help: str, *parameters: Parameter, method: str = "") -> click.Command:
+def command(name: str, help: str, *parameters: Parameter) -> click.Command:
     """A command that calls the `Study` method of its name, and prints the table."""
 
     def call(study: str | None, style: str, sources: tuple[str, ...] = (), **values: Any) -> None:
@@ -104,7 +104,7 @@ def command(name: str, help: str, *parameters: Parameter, method: str = "") -> c
         from vaxgraph.cli.output import show
         from vaxgraph.study.plain import PlainStudy
 
-        called = method or _method(click.get_current_context())
+        called = _method(click.get_current_context())
         try:
             show(getattr(PlainStudy(study), called)(*sources, **values), style)
         except VaxgraphError as error:

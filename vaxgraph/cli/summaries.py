@@ -2,8 +2,17 @@
 
 import click
 
-from vaxgraph.cli.options import SERIES, SLICE, command, count, flag, option
-from vaxgraph.core.vocabulary import STEPS, WHOLE_SLICE
+from vaxgraph.cli.options import (
+    ENCODING,
+    SLICE,
+    WINDOW,
+    choice,
+    command,
+    flag,
+    option,
+    period,
+    seed,
+)
 from vaxgraph.topics.factors import FACTOR_VIEWS, FACTORS, SUGGESTED
 from vaxgraph.topics.summaries import DEFAULT_GENERATOR, SUMMARY_VIEWS
 
@@ -17,7 +26,7 @@ _CANDIDATES = [
         "[default: quote the tweets]",
     ),
     option("--generator-lang", metavar="CODE", default="en", help="The language that it writes."),
-    count("--seed", 0, "Another seed reads other tweets.", least=0),
+    seed("Another seed reads other tweets."),
 ]
 
 COMMANDS = [
@@ -28,14 +37,12 @@ COMMANDS = [
         "candidate if a generator is named, or if you have trained the scorer.",
         *_CANDIDATES,
         *SLICE,
-        method="topics_summarise",
     ),
     command(
         "summaries",
         "List the stored summaries, or the tweets that they rest on.",
-        option("--view", type=click.Choice(SUMMARY_VIEWS), default=SUMMARY_VIEWS[0]),
+        choice("--view", SUMMARY_VIEWS),
         *SLICE,
-        method="topics_summaries",
     ),
     command(
         "scorer",
@@ -43,9 +50,8 @@ COMMANDS = [
         "FILE is a table with the columns topic and reference.",
         click.Argument(["file"], required=False),
         flag("--reset", "Go back to the shipped scorer."),
-        option("--encoding", metavar="NAME", help="If the file is not UTF-8."),
+        ENCODING,
         *_CANDIDATES,
-        method="topics_scorer",
     ),
     command(
         "factor",
@@ -53,17 +59,13 @@ COMMANDS = [
         f"FACTOR is one of {', '.join(FACTORS)}, or `{SUGGESTED}` to undo your choice.",
         click.Argument(["topic"]),
         click.Argument(["factor"]),
-        method="topics_factor",
     ),
     command(
         "factors",
         "Show the factors' shares by brand and month, or each topic's factor.",
-        option("--view", type=click.Choice(FACTOR_VIEWS), default=FACTOR_VIEWS[0]),
-        option(
-            "--by", type=click.Choice([*STEPS, WHOLE_SLICE]), default="month", help="The period."
-        ),
-        *(each for each in SERIES if each.name != "by"),
+        choice("--view", FACTOR_VIEWS),
+        period("month"),
+        WINDOW,
         *SLICE,
-        method="topics_factors",
     ),
 ]

@@ -3,7 +3,17 @@
 import click
 
 from vaxgraph.cli import summaries
-from vaxgraph.cli.options import SERIES, SLICE, command, count, flag, option
+from vaxgraph.cli.options import (
+    ENCODING,
+    SERIES,
+    SLICE,
+    choice,
+    command,
+    count,
+    flag,
+    option,
+    seed,
+)
 from vaxgraph.core.vocabulary import (
     INTRUSION_TASKS,
     INTRUSION_VIEWS,
@@ -12,12 +22,7 @@ from vaxgraph.core.vocabulary import (
 )
 from vaxgraph.topics.recipe import METHODS, WEIGHTINGS, Recipe
 
-
-def _choice(name: str, choices: tuple[str, ...], help: str | None = None) -> click.Option:
-    return option(name, type=click.Choice(choices), default=choices[0], help=help)
-
-
-_SEED = count("--seed", Recipe.seed, "The same seed gives the same result.", least=0)
+_SEED = seed("The same seed gives the same result.")
 
 COMMANDS = [
     click.Group(
@@ -28,13 +33,13 @@ COMMANDS = [
                 "Fit a topic model, and list its topics.\n\n"
                 "It is fitted on the slice's relevant tweets, and becomes the current model. "
                 "Earlier models are kept, and no other result changes.",
-                _choice("--method", METHODS),
+                choice("--method", METHODS),
                 count("--topics", None, "How many. [default: the most coherent number]", least=2),
                 count("--fewest", Recipe.fewest, "The fewest topics to try.", least=2),
                 count("--most", Recipe.most, "The most topics to try.", least=2),
                 flag("--all-tweets", "Fit on every collected tweet, to find topics to adopt."),
                 flag("--by-brand", "Fit each brand apart."),
-                _choice("--weighting", WEIGHTINGS, "Of words, for lda and gsdmm."),
+                choice("--weighting", WEIGHTINGS, "Of words, for lda and gsdmm."),
                 option(
                     "--encoder",
                     metavar="MODEL",
@@ -45,38 +50,33 @@ COMMANDS = [
                 _SEED,
                 option("--name", metavar="NAME", help="The model's. [default: METHOD-N]"),
                 *SLICE,
-                method="topics_fit",
             ),
             command(
                 "list",
                 "List the topics, with their size and words.",
                 *SLICE,
-                method="topics_list",
             ),
             command(
                 "show",
                 "Show typical tweets, words, shares by time or stance, or the map.\n\n"
                 "TOPIC is a number or a name. Without it, every topic is shown.",
                 click.Argument(["topic"], required=False),
-                _choice("--view", TOPIC_VIEWS),
+                choice("--view", TOPIC_VIEWS),
                 count("--top", None, "Tweets or words for each topic."),
                 *SERIES,
                 *(each for each in SLICE if each.name != "topic"),
-                method="topics_show",
             ),
             command(
                 "rename",
                 "Give a topic a name.\n\nAn empty NAME gives back the one made from its words.",
                 click.Argument(["topic"]),
                 click.Argument(["name"]),
-                method="topics_rename",
             ),
             command(
                 "compare",
                 "Score the stored models on the same texts.",
-                _choice("--view", TOPIC_COMPARISONS),
+                choice("--view", TOPIC_COMPARISONS),
                 *SLICE,
-                method="topics_compare",
             ),
             command(
                 "adopt",
@@ -84,21 +84,18 @@ COMMANDS = [
                 "It needs a model fitted with --all-tweets. Without a TOPIC, it suggests some.",
                 click.Argument(["sources"], nargs=-1, metavar="[TOPIC]..."),
                 flag("--undo", "Go back to keywords alone."),
-                method="topics_adopt",
             ),
-            command("models", "List the stored topic models.", method="topics_models"),
+            command("models", "List the stored topic models."),
             command(
                 "use",
                 "Make a stored model the current one.",
                 click.Argument(["model"]),
-                method="topics_use",
             ),
             command(
                 "remove",
                 "Remove a stored model.",
                 click.Argument(["model"]),
                 flag("--force", "Also if your names, factors or sheets go with it."),
-                method="topics_remove",
             ),
             command(
                 "sheet",
@@ -106,19 +103,17 @@ COMMANDS = [
                 "FILE is .xlsx or .csv, by default TASK-intrusion.xlsx. The key stays in the "
                 "study.",
                 click.Argument(["file"], required=False),
-                _choice("--task", INTRUSION_TASKS),
+                choice("--task", INTRUSION_TASKS),
                 count("--size", 50, "The most questions."),
                 _SEED,
                 *SLICE,
-                method="topics_sheet",
             ),
             command(
                 "score",
                 "Score filled intrusion sheets.",
                 click.Argument(["sources"], nargs=-1, required=True, metavar="FILE..."),
-                _choice("--view", INTRUSION_VIEWS),
-                option("--encoding", metavar="NAME", help="If a file is not UTF-8."),
-                method="topics_score",
+                choice("--view", INTRUSION_VIEWS),
+                ENCODING,
             ),
             *summaries.COMMANDS,
         ],

@@ -18,7 +18,7 @@ TITLE_LINES = 30
 # Their bounds keep the matcher's memory small.
 QUOTED = r'"[^"]*+(?>(?:""[^"]*+){0,100000})"'
 _HEAD_BYTES = 1 << 18
-_NO_TABLE = "it is neither a table nor JSON. Give a file of posts or users."
+_NO_TABLE = "it is neither a table nor JSON. Check that it is the one you meant."
 
 
 @dataclass(frozen=True)

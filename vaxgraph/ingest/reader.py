@@ -121,7 +121,7 @@ def _text(source: Source, options: ReadOptions) -> tuple[Iterator[bytes], bool]:
     if not first or first.isspace():
         if source.cut:
             raise EOFError("it ends before any text")
-        raise UnknownFormatError("the file is empty. Give a file of posts or users.")
+        raise UnknownFormatError("the file is empty. Check that it is the one you meant.")
     return chain([first], chunks), is_json(first)
 
 

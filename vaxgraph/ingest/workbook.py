@@ -50,7 +50,7 @@ def workbook_tables(file: Any, options: ReadOptions) -> Iterator[Iterator[Rows]]
         raise InputError(f"the workbook cannot be read ({cause}). Save it again.") from None
     if not found:
         if not best[1].width:
-            raise UnknownFormatError("the workbook is empty. Give a file of posts or users.")
+            raise UnknownFormatError("the workbook is empty. Check that it is the one you meant.")
         yield numbered_rows(best[1], best[2])
 
 

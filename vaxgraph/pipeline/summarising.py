@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from vaxgraph.core.errors import InputError, NoDataError, require_choice
+from vaxgraph.core.errors import InputError, NoDataError, require_choice, require_seed
 from vaxgraph.core.progress import progress
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import Slice
@@ -39,8 +39,7 @@ class Request:
 
     def __post_init__(self) -> None:
         require_choice("language for a generator", self.lang, list(LANGUAGES))
-        if self.seed < 0:
-            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
+        require_seed(self.seed)
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,8 @@ def _drafts(
             for topic, sample in samples.items():
                 if topic in topics:
                     found = candidates(sample["text"], background, writer)
-                    yield _Draft(topic, sample["id"], background, writer and writer.name, found)
+                    name = writer.name if writer else None
+                    yield _Draft(topic, sample["id"], background, name, found)
                     advance(1)
 
 

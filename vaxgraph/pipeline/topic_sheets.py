@@ -8,7 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from vaxgraph.core.errors import InputError, NoDataError, require_choice, require_positive
+from vaxgraph.core.errors import (
+    InputError,
+    NoDataError,
+    require_choice,
+    require_positive,
+    require_seed,
+)
 from vaxgraph.core.result import Result
 from vaxgraph.core.slice import SliceOptions
 from vaxgraph.core.vocabulary import INTRUSION_TASKS, INTRUSION_VIEWS
@@ -45,8 +51,7 @@ def write(
 ) -> Result:
     require_choice("task", task, INTRUSION_TASKS)
     require_positive("size", size)
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    require_seed(seed)
     path = path or Path(f"{task}-intrusion.xlsx")
     check_new_sheet(path)
     with folder.writing():

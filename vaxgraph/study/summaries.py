@@ -27,7 +27,7 @@ class Summaries(StudyBase):
         """Write and store a summary of each topic: quoted, or by a generator that is named."""
         from vaxgraph.pipeline.summarising import Request, summarise
 
-        request = Request(generator and os.fspath(generator), generator_lang, seed)
+        request = Request(os.fspath(generator) if generator else None, generator_lang, seed)
         with self._folder.writing():
             return self._analyse(summarise, part, request)
 
@@ -54,7 +54,7 @@ class Summaries(StudyBase):
 
         if reset == (file is not None):
             raise InputError("Give a file with the columns topic and reference, or else --reset.")
-        request = Request(generator and os.fspath(generator), generator_lang, seed)
+        request = Request(os.fspath(generator) if generator else None, generator_lang, seed)
         with self._folder.writing():
             if reset:
                 model = TopicStore(self._folder.topics).require_current()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from vaxgraph.core.errors import InputError
 from vaxgraph.core.result import Result
@@ -68,7 +68,7 @@ class Topics(StudyBase):
 
         return self._analyse(topic_list, part)
 
-    def topics_show(
+    def topics_show(  # type: ignore[misc]
         self,
         topic: int | str | None = None,
         view: str = "tweets",
@@ -76,12 +76,13 @@ class Topics(StudyBase):
         top: int | None = None,
         by: str = "month",
         window: int = 1,
-        **part: Unpack[SliceOptions],  # type: ignore[misc]
+        **part: Unpack[SliceOptions],
     ) -> pd.DataFrame:
         """One topic or all: typical `tweets`, `words`, share over `time`, by `stance`, or `map`."""
         from vaxgraph.queries.topics import topic_view
 
-        return self._analyse(topic_view, part | {"topic": topic}, view, top, by, window)
+        chosen: SliceOptions = {"topic": topic}
+        return self._analyse(topic_view, chosen | cast(SliceOptions, part), view, top, by, window)
 
     def topics_compare(self, view: str = "models", **part: Unpack[SliceOptions]) -> pd.DataFrame:
         """The stored `models` scored on the same texts, or the `candidates` that each fit tried."""

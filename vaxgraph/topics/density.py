@@ -85,7 +85,8 @@ def _settled(points: Floats, centres: Floats, rounds: int) -> Floats:
 
 def _nearest(points: Floats, centres: Floats) -> Numbers:
     """Number the points by their nearest centre, with no gaps."""
-    return np.unique((points @ centres.T).argmax(axis=1), return_inverse=True)[1]
+    numbers: Numbers = np.unique((points @ centres.T).argmax(axis=1), return_inverse=True)[1]
+    return numbers
 
 
 def _sums(points: Floats, groups: Numbers) -> Floats:

@@ -102,4 +102,5 @@ def class_tf_idf(uses: Floats) -> Floats:
     inside = uses / np.maximum(sizes, 1)
     outside = (overall - uses) / np.maximum(sizes.sum() - sizes, 1)
     scores = inside * np.log1p(sizes.mean() / overall) * np.sqrt(uses / overall)
-    return np.where(inside >= _TELLING * outside, scores, scores - scores.max())
+    telling_first: Floats = np.where(inside >= _TELLING * outside, scores, scores - scores.max())
+    return telling_first

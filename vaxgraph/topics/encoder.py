@@ -103,7 +103,7 @@ class Encoder:
                 vectors.append(batch)
                 advance(int(lengths[rows].sum()))
         ordered = np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
-        return ordered[distinct.search_sorted(cleaned).to_numpy()]
+        return np.asarray(ordered[distinct.search_sorted(cleaned).to_numpy()])
 
     def _read(self, ids: list[list[int]]) -> NDArray[np.float32]:
         import torch

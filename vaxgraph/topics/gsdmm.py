@@ -76,10 +76,10 @@ def _sample(held: csr_array, topic: Numbers, size: int, random: np.random.Genera
 def _merged(held: csr_array, topic: Numbers, size: int) -> Numbers:
     """Merge the pair of topics that costs the words the least likelihood, until `size` are left."""
     topic = np.unique(topic, return_inverse=True)[1]
-    uses = tally(held, topic, topic.max() + 1)
+    uses = tally(held, topic, int(topic.max()) + 1)
     gains = np.array([_gains(uses, one) for one in range(uses.shape[1])])
     for _ in range(len(gains) - size):
-        kept, gone = sorted(np.unravel_index(gains.argmax(), gains.shape))
+        kept, gone = sorted(divmod(int(gains.argmax()), len(gains)))
         uses[:, kept] += uses[:, gone]
         uses, gains = np.delete(uses, gone, 1), np.delete(np.delete(gains, gone, 0), gone, 1)
         gains[kept] = gains[:, kept] = _gains(uses, kept)

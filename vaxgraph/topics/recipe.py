@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vaxgraph.core.errors import InputError, require_choice
+from vaxgraph.core.errors import InputError, require_choice, require_seed
 
 METHODS = ("lda", "gsdmm", "embedding")
 WEIGHTINGS = ("counts", "tfidf")
@@ -44,5 +44,4 @@ class Recipe:
             raise InputError(
                 f"A sample of {self.sample} texts is too small. Give {SMALLEST_SAMPLE} or more."
             )
-        if self.seed < 0:
-            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
+        require_seed(self.seed)

@@ -36,7 +36,8 @@ class Tokens:
     def places(self) -> Numbers:
         """Return each word's place in its text, from 0."""
         lengths = self.lengths()
-        return np.arange(len(self.text)) - (np.cumsum(lengths) - lengths)[self.text]
+        places: Numbers = np.arange(len(self.text)) - (np.cumsum(lengths) - lengths)[self.text]
+        return places
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
         """Keep some of the words, and every text."""

@@ -47,6 +47,7 @@ class Vocabulary:
             .sort("uses", "form", descending=[True, False])
         )
         forms = forms.with_columns(lemma=lemmas(forms, lang)).drop_nulls("lemma")
+        spelling = pl.col("spelling")
         usual = (pl.col("form") == pl.col("lemma")) & (
             pl.col("uses") >= _LEMMA_SHARE * pl.col("uses").sum()
         )
@@ -55,7 +56,9 @@ class Vocabulary:
             .group_by("lemma")
             .agg(texts=pl.col("text").n_unique())
             .join(
-                forms.group_by("lemma").agg(word=pl.col("spelling").get(usual.arg_max())),
+                forms.group_by("lemma").agg(
+                    word=pl.coalesce(spelling.filter(usual).first(), spelling.first())
+                ),
                 on="lemma",
             )
             .sort("texts", "lemma", descending=[True, False])

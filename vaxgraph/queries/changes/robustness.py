@@ -19,7 +19,7 @@ from vaxgraph.queries.verdicts.decide import CHANGED, TOO_LITTLE
 
 _CHOSEN = "as_chosen"
 # The Persian study prints its nine keywords in English only. The Persian spellings are ours.
-_PAPER_KEYWORDS = [
+PAPER_KEYWORDS = [
     *("vaccine", "vaccines", "vaccination", "vaccinations", "astra", "astrazeneca", "pfizer"),
     *("moderna", "sputnik", "covaxin", "sinopharm", "واکسن", "واکسیناسیون", "آسترا", "آسترازنکا"),
     *("فایزر", "مدرنا", "اسپوتنیک", "کوواکسین", "سینوفارم"),
@@ -100,7 +100,7 @@ def _variants(question: Question) -> Iterator[tuple[str, Question]]:
     tweets = relevant.select("id", "text", by_topic=BY_TOPIC).collect()
     if tweets["by_topic"].any():
         yield "no_adopted_topics", replace(question, only=tweets["id"].filter(~tweets["by_topic"]))
-    matches = TermGroups({"paper": _PAPER_KEYWORDS}).match(fold(tweets["text"]))
+    matches = TermGroups({"paper": PAPER_KEYWORDS}).match(fold(tweets["text"]))
     yield "paper_keywords", replace(question, only=tweets["id"].filter(matches.list.len() > 0))
 
 

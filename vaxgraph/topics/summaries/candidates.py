@@ -55,12 +55,12 @@ def candidates(
         whole = [_cut(sentences, rows) for rows in outputs["index"].to_list()]
     distinct: dict[frozenset[str], Chosen] = {}
     for chosen in [*whole, *_selections(subject, sentences)]:
-        distinct.setdefault(frozenset(sentences.texts.gather(chosen)), chosen)
+        distinct.setdefault(frozenset(sentences.texts.gather(list(chosen))), chosen)
     every = distinct.values()
     return Candidates(
         generated=bool(whole),
-        texts=pl.Series([" ".join(sentences.texts.gather(chosen)) for chosen in every]),
-        tweets=[list(dict.fromkeys(pool["tweet"].gather(chosen))) for chosen in every],
+        texts=pl.Series([" ".join(sentences.texts.gather(list(chosen))) for chosen in every]),
+        tweets=[list(dict.fromkeys(pool["tweet"].gather(list(chosen)))) for chosen in every],
         features=np.array([subject.features(sentences, chosen) for chosen in every]),
     )
 
@@ -122,7 +122,7 @@ def _cut(sentences: Sentences, rows: list[int]) -> Chosen:
 
 def _passages(subject: Subject, sentences: Sentences) -> list[str]:
     """What the generator reads: the sentences that speak for most tweets, each used once."""
-    reach, passages = _worths(subject, sentences)[1], []
+    reach, passages = _worths(subject, sentences)[1], list[str]()
     unused = np.ones(len(sentences.texts), bool)
 
     def worth(chosen: list[int]) -> Floats:
@@ -131,7 +131,7 @@ def _passages(subject: Subject, sentences: Sentences) -> list[str]:
     while len(passages) < _PASSAGES and unused.any():
         opening = _best(np.where(unused, reach([]), -1))[0]
         chosen = _grow(sentences, worth, [opening], _PASSAGE_WORDS, _PASSAGE_WORDS)
-        passages.append(" ".join(sentences.texts.gather(chosen)))
+        passages.append(" ".join(sentences.texts.gather(list(chosen))))
         unused[list(chosen)] = False
     return passages
 

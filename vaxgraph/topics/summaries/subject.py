@@ -102,7 +102,8 @@ class Subject:
 
     def centrality(self, bags: Floats) -> Floats:
         """The cosine of each bag of stems with the topic's centre."""
-        return self._tfidf(bags) @ self._centre
+        cosines: Floats = self._tfidf(bags) @ self._centre
+        return cosines
 
     def _tfidf(self, bags: Floats) -> Floats:
         return _unit(bags * self._rarity)
@@ -115,5 +116,5 @@ def _unit(vectors: Floats) -> Floats:
 
 def _scaled(weights: Floats) -> Floats:
     """So that a summary of the heaviest alone would weigh 1, whatever the topic's size."""
-    scaled: Floats = weights / max(np.sort(weights)[-_ROOM:].sum(), 1e-12)
+    scaled: Floats = weights / np.maximum(np.sort(weights)[-_ROOM:].sum(), 1e-12)
     return scaled

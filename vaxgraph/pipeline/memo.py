@@ -29,8 +29,7 @@ def memoised(
     if inputs.is_empty():
         return annotate(inputs)
     keys = inputs.hash_rows().rename("key")
-    parts = sorted(folder.glob("part-*.parquet")) if folder else []
-    known = [scan(*parts).filter(pl.col("key").is_in(keys.implode())).collect()] if parts else []
+    known = _known(folder, keys) if folder else []
     wanted = keys.is_first_distinct()
     if known:
         wanted &= ~keys.is_in(known[0]["key"].implode())
@@ -49,3 +48,14 @@ def memoised(
             execute(Job(annotate, heavy, inputs, batches, keep))
     joined = keys.to_frame().join(pl.concat(known), "key", "left", maintain_order="left")
     return joined.drop("key")
+
+
+def _known(folder: Path, keys: pl.Series) -> list[pl.DataFrame]:
+    """What was saved for these keys. Of the other files, only the keys are read."""
+    if not (parts := sorted(folder.glob("part-*.parquet"))):
+        return []
+    # As a filter, `is_in` would hash all these keys again for each file.
+    asked = keys.to_frame().lazy()
+    held = scan(*parts, file_column="file").select("key", "file").join(asked, "key", "semi")
+    files = [Path(name) for name in held.select(pl.col("file").unique()).collect()["file"]]
+    return [scan(*files).join(asked, "key", "semi").collect()] if files else []

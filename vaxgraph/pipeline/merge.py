@@ -1,5 +1,6 @@
 """One row for each tweet, whatever copies the files gave and in whatever order."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ class Distinct:
 
     def __init__(self, records: Records, scratch: Path) -> None:
         parts, sources = records.scans("posts"), records.sources
-        ids = pl.collect_all(part.select("id", "source") for part in parts)
+        ids = _each(part.select("id", "source") for part in parts)
         short_ids, repeated = ShortIds(pl.concat(ids)), _repeated(pl.concat(ids)["id"])
         self.rows = len(repeated)
         on_subject = pl.col("source").is_in(sources.filter("all_relevant")["source"].implode())
@@ -51,13 +52,18 @@ class Distinct:
             merged = _merge(bucket.collect(), sources).select(order.names()).sort("id")
             write_cached(merged, path := scratch / f"merged-{number}.parquet")
             self._pieces.append(scan(path))
-        self._originals = _originals(pl.concat(self._pieces))
+        self._originals = _originals(self._pieces)
 
     def __len__(self) -> int:
         return len(self._pieces)
 
     def read(self, number: int) -> pl.DataFrame:
         return _complete_retweets(self._pieces[number].collect(), self._originals)
+
+
+def _each(tables: Iterable[pl.LazyFrame]) -> list[pl.DataFrame]:
+    # In one query, Polars would take a thread for each scan, and it has only 512.
+    return [table.collect() for table in tables]
 
 
 def _repeated(ids: pl.Series) -> pl.Series:
@@ -70,7 +76,7 @@ def _repeated(ids: pl.Series) -> pl.Series:
 def _by_id(copies: list[pl.LazyFrame], buckets: int, scratch: Path) -> list[pl.LazyFrame]:
     """Divide the rows so that all the copies of a tweet are together."""
     if buckets == 1:
-        return [pl.concat(copies)] if copies else []
+        return [pl.concat(_each(copies)).lazy()] if copies else []
     files: dict[int, list[Path]] = {}
     for number, rows in enumerate(copies):
         for (bucket,), some in rows.collect().group_by(bucket=pl.col("id").hash() % buckets):
@@ -123,12 +129,17 @@ def agreed(values: pl.DataFrame, keys: list[str], sources: pl.DataFrame) -> pl.D
     )
 
 
-def _originals(tweets: pl.LazyFrame) -> pl.DataFrame:
+def _originals(pieces: list[pl.LazyFrame]) -> pl.DataFrame:
     """The `whole` text of each tweet that a cut retweet repeats."""
-    wanted = tweets.filter(_CUT_RETWEET).select(pl.col("retweet_of_id").unique()).collect()
-    whole = tweets.filter(~pl.col("truncated")).select(retweet_of_id="id", whole="text")
-    found = whole.join(wanted.lazy(), "retweet_of_id", "semi") if wanted.height else whole.clear()
-    return found.collect()
+    cut = (piece.filter(_CUT_RETWEET).select(pl.col("retweet_of_id").unique()) for piece in pieces)
+    wanted = pl.concat(_each(cut)).unique()
+    if wanted.is_empty():
+        return wanted
+    whole = (
+        piece.filter(~pl.col("truncated")).select(retweet_of_id="id", whole="text")
+        for piece in pieces
+    )
+    return pl.concat(_each(some.join(wanted.lazy(), "retweet_of_id", "semi") for some in whole))
 
 
 def _complete_retweets(tweets: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:

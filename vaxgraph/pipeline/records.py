@@ -79,9 +79,12 @@ def in_use(history: pl.DataFrame) -> pl.DataFrame:
     return history.filter(source == source.max().over("key"), ~replaced.fill_null(False))
 
 
-def scan(*paths: Path) -> pl.LazyFrame:
+def scan(*paths: Path, file_column: str | None = None) -> pl.LazyFrame:
     """Read Parquet files whose folder may be named with brackets or an equals sign."""
-    return pl.scan_parquet([path.absolute() for path in paths], glob=False, hive_partitioning=False)
+    files = [path.absolute() for path in paths]
+    return pl.scan_parquet(
+        files, glob=False, hive_partitioning=False, include_file_paths=file_column
+    )
 
 
 def write_part(table: pl.DataFrame, path: Path) -> None:

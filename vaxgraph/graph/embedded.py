@@ -19,19 +19,24 @@ _TYPES = {
     pl.List(pl.String): "STRING[]",
 }
 _GIGABYTE = 2**30
+_LONG_ANSWER = 2_000_000
 
 
 class EmbeddedStore:
     def __init__(self, path: Path, *, tweets: int, writable: bool = False) -> None:
         # Left to itself the engine reserves 8 TB of address space and 80% of the memory.
         # A gigabyte can be too little for a million tweets, if all are relevant.
-        gigabytes = 2 ** (tweets // 500_000).bit_length()
+        self._bytes = _GIGABYTE * 2 ** (tweets // 500_000).bit_length()
+        self._path, self._writable = path, writable
+        self._open()
+
+    def _open(self) -> None:
         try:
             self._database = ladybug.Database(
-                path,
-                read_only=not writable,
-                buffer_pool_size=gigabytes * _GIGABYTE,
-                max_db_size=2 * gigabytes * _GIGABYTE,
+                self._path,
+                read_only=not self._writable,
+                buffer_pool_size=self._bytes,
+                max_db_size=2 * self._bytes,
             )
         except RuntimeError as error:
             raise _failure(error) from None
@@ -60,6 +65,10 @@ class EmbeddedStore:
 
     def read(self, cypher: str, parameters: Mapping[str, Any], columns: Columns) -> pl.DataFrame:
         table = self._execute(cypher, parameters).get_as_pl()
+        if table.height > _LONG_ANSWER and self._path.exists():
+            # The engine keeps the gigabytes that it needed for this until it is closed.
+            self.close()
+            self._open()
         return table.select(pl.col(name).cast(dtype) for name, dtype in columns.items())
 
     def _execute(self, cypher: str, parameters: Mapping[str, Any]) -> ladybug.QueryResult:

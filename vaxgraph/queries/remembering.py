@@ -12,7 +12,7 @@ from vaxgraph.graph.store import Columns
 from vaxgraph.queries.context import Context
 
 _Answer = TypeVar("_Answer")
-# Of longer answers, such as those with a row for each tweet, only the last few are kept.
+# Of longer answers, such as those with a row for each tweet, only the last is kept.
 _LONG = 500_000
 
 
@@ -44,7 +44,7 @@ class Remembering(Context):
                 for earlier, kept in self._answers.items()
                 if isinstance(kept, pl.DataFrame) and kept.height > _LONG
             ]
-            for earlier in long[:-2]:
+            for earlier in long[:-1]:
                 del self._answers[earlier]
             self._answers[key] = ask()
         answer: _Answer = self._answers[key]

@@ -44,7 +44,8 @@ def frequent_words(context: Context, top: int) -> Words:
     written = pl.col("text") if "fa" in in_order["lang"] else pl.lit("")
     texts = (
         tweets.filter(pl.col("id").is_in(drawn.implode()))
-        .select("id", "lang", "stance", "brands", "folded", text=written)
+        # Copies, since a text that is only picked keeps all its neighbours in memory.
+        .select("lang", "stance", "brands", pl.col("id", "folded") + "", text=written + "")
         .collect(engine="streaming")
     )
     texts = texts.with_columns(word=words(texts["folded"]).list.unique())

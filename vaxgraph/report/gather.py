@@ -155,9 +155,9 @@ def _people(context: Context, ranking: Result) -> findings.People:
 
     return findings.People(
         classes=view("shares"),
-        overall=view("shares", WHOLE_SLICE).table,
         tweets_per_user=view("tweets").table,
         moves=overview.all_moves(view("moves").table),
+        overall=view("shares", WHOLE_SLICE).table,
         ranking=ranking,
         ranked_classes=influencers(context, _WHOLE, view="classes").table,
     )

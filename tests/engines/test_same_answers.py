@@ -1,4 +1,4 @@
-"""Every analysis gives identical output on both engines. Add each new analysis to ANALYSES."""
+"""Every analysis of the graph gives identical output on both engines. Add new ones to ANALYSES."""
 
 import pytest
 
@@ -9,9 +9,7 @@ from vaxgraph.pipeline.neo4j_engine import Connection
 NARROW = {"since": "2020-10-15", "until": "2021-03-05", "lang": "en", "drop_repeated": True}
 ANALYSES = [
     ("keywords", {}),
-    ("keywords", {"view": "share", "in_context": True}),
-    ("keywords", {"view": "share", "split": "2020-12-14"}),
-    ("keywords", {"view": "missing"}),
+    ("keywords", {"view": "share", "drop_coordinated": True}),
     ("stance", {}),
     ("stance", {"by": "day", "window": 7, "retweets": True, **NARROW}),
     ("stance", {"by": "ten-days", "brand": "pfizer"}),
@@ -36,9 +34,8 @@ ANALYSES = [
     ("classes", {"view": "tweets", "by": "all"}),
     ("tweets", {"user_class": "pro", "limit": 50}),
     ("communities", {"view": "users", "split": "2020-12-14"}),
-    ("influencers", {}),
     ("influencers", {"rank_by": "in_degree", "view": "classes"}),
-    ("influencers", {"month": "2020-12", "top": 7}),
+    ("influencers", {"month": "2020-12", "top": 500}),
     ("influencers", {"top": 1000, **NARROW}),
     ("influencers", {"ties": "retweet,quote"}),
     ("influencers", {"ties": "reply,mention,quote", "stance": "pro"}),

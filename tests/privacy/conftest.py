@@ -76,7 +76,10 @@ def planted(tmp_path_factory):
         }
         for number, handle in enumerate(handles)
     ]
-    timeline = [tweet(None, "my vaccine day @loner_77"), {"text": "vaccine", "created_at": "qqq"}]
+    timeline = [
+        tweet(None, "my vaccine day @loner_77"),
+        {"text": "vaccine", "created_at": "someday_x"},
+    ]
     study = PlainStudy(folder / "study")
     study.ingest(
         folder / "demo.csv", write_csv(folder / "own.csv", own), write_csv(folder / "u.csv", users)
@@ -97,7 +100,7 @@ def planted(tmp_path_factory):
         ),
         *(row[name] for row in own for name in ("id", "text")),
         *(str(row[name]) for row in users for name in row if name != "party"),
-        *("quillon", "vashtrel", "xylophrenia", "qqq", folder.name),
+        *("quillon", "vashtrel", "xylophrenia", "someday_x", folder.name),
     }
     pseudonyms = Pseudonyms.of(StudyFolder(study.path), state)
     return Planted(

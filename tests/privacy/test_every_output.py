@@ -76,7 +76,7 @@ def test_the_search_finds_identifiers_where_there_are_some(planted):
     for result, some in (
         (study.coordination(), {"sock1puppet"}),
         (study.topics_summaries(), set(study.topics_summaries("tweets").table["id"])),
-        (study.rejected(), {"zorblat_q", "qqq"}),
+        (study.rejected(), {"zorblat_q", "someday_x"}),
         (study.themes(view="uncovered", top=1000), {"vashtrel", "xylophrenia"}),
         (study.stance(attribute="town"), {"Zanthorpe"}),
         (study.labels_agreement(), {"gossip0er"}),

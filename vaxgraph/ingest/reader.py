@@ -146,11 +146,15 @@ def _ahead(blocks: Iterator[_Block]) -> Iterator[_Block]:
     That pays only where the work is Polars' and NumPy's. Decoding JSON holds Python's lock.
     """
     block = next(blocks, None)
-    with ThreadPoolExecutor(1) as pool:
+    pool = ThreadPoolExecutor(1)
+    try:
         while block:
             coming = pool.submit(next, blocks, None)
             yield block
             block = coming.result()
+    finally:
+        # After an error the garbage collector gets here, and there joining a thread can deadlock.
+        pool.shutdown(wait=False)
 
 
 def _rows(source: Source, options: ReadOptions) -> Iterator[Rows]:

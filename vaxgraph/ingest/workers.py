@@ -56,7 +56,8 @@ def shared_map(work: Callable[[Any], Result], items: Iterator[Any]) -> Iterator[
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
     finally:
-        pool.shutdown(cancel_futures=True)
+        # After an error the garbage collector gets here, and there joining a thread can deadlock.
+        pool.shutdown(wait=False, cancel_futures=True)
         for helper in started:
             helper.kill()
             helper.communicate()

@@ -1,5 +1,6 @@
 """Handing batches to the workers of a Dask scheduler, and taking their results."""
 
+import gc
 import logging
 import time
 import uuid
@@ -35,6 +36,8 @@ _KEPT = "Finished batches of a study are kept, so run the command again."
 @contextmanager
 def connected(scheduler: Scheduler) -> Iterator["Coordinator"]:
     address = getattr(scheduler, "scheduler_address", scheduler)
+    # Dask deadlocks if a client that failed earlier is collected while the next one starts.
+    gc.collect()
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
             client = Client(  # type: ignore[no-untyped-call]

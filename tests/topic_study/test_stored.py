@@ -13,7 +13,7 @@ from vaxgraph.pipeline.stages import Pipeline
 
 
 @pytest.mark.parametrize(
-    "stored", Path(__file__).with_name("stored").iterdir(), ids=lambda p: p.name
+    "stored", sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name
 )
 def test_stored_models_open_and_assign_alike(stored, tmp_path):
     study = Study(tmp_path / "study")

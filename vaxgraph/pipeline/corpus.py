@@ -54,9 +54,6 @@ def _write_tweets(distinct: Distinct, into: Path, scratch: Path) -> NameSpool:
             .rename({"is_retweet": "retweet", "lang": "file_lang", "stance": "own_stance"}),
         )
 
-    pool = ThreadPoolExecutor(_WRITERS)
-    try:
+    with ThreadPoolExecutor(_WRITERS) as pool:
         list(pool.map(write, range(len(distinct))))
-    finally:
-        pool.shutdown(cancel_futures=True)
     return names

@@ -67,7 +67,7 @@ def _each(tables: Iterable[pl.LazyFrame]) -> list[pl.DataFrame]:
 
 
 def _repeated(ids: pl.Series) -> pl.Series:
-    # Sorting takes a tenth of the memory of `is_duplicated`.
+    # Sorting needs one copy of the keys, where `is_duplicated` would build a table of them.
     keys = ids.hash()
     ordered = np.sort(keys.to_numpy())
     return keys.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())

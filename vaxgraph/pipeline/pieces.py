@@ -42,13 +42,12 @@ def files_of(stage: Path) -> list[Path]:
     return sorted(path for path in stage.iterdir() if path.name.startswith("piece-"))
 
 
-def write_first(stage: Path, number: int, tweets: pl.DataFrame) -> Piece:
+def write_first(stage: Path, number: int, tweets: pl.DataFrame) -> None:
     """Write a piece of the corpus."""
     tweets = tweets.with_columns(text_hash=pl.col("text").hash())
     content = tweets.select(pl.col(_READ_LATER).exclude("text"), "text_hash").hash_rows()
     piece = Piece(number, tweets.height, xxhash.xxh3_128_hexdigest(content.to_numpy().tobytes()))
     write_cached(tweets, piece.within(stage))
-    return piece
 
 
 def extend(

@@ -13,7 +13,7 @@ from vaxgraph.nlp.terms import TermGroups
 from vaxgraph.nlp.text import fold
 from vaxgraph.queries.changes.judgement import UNITS, Judgement
 from vaxgraph.queries.changes.question import Question
-from vaxgraph.queries.influencers import ranked
+from vaxgraph.queries.influencers import leading
 from vaxgraph.queries.keywords import BY_TOPIC
 from vaxgraph.queries.verdicts.decide import CHANGED, TOO_LITTLE
 
@@ -112,4 +112,4 @@ def _leaders(interactions: pl.DataFrame, top: int) -> pl.DataFrame:
     users = both_ways.group_by("month", "user_id").agg(
         degree=pl.col("partner").n_unique(), interactions=pl.len()
     )
-    return ranked(users).filter(pl.col("rank") <= top).select("month", "user_id")
+    return leading(users, top).select("month", "user_id")
